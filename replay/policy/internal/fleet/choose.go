@@ -34,6 +34,20 @@ func (f *Fleet) FailuresDraw() bool {
 	return f.Sample > smallSample || f.Victims > 0 && f.Victims < len(f.machines)
 }
 
+// Fail uses up the random numbers of so many such searches, for tasks of one reach.
+func (f *Fleet) Fail(searches int, reach float64) {
+	draws := 0
+	if f.Sample > smallSample {
+		draws += searches
+	}
+	if reach > f.lowest && f.Victims < len(f.machines) {
+		draws += searches
+	}
+	for range draws {
+		f.random.IntN(len(f.machines))
+	}
+}
+
 func (f *Fleet) candidates(t *Task, onlyFreed bool) []int32 {
 	switch n := len(f.machines); {
 	case f.Sample > smallSample:

@@ -222,17 +222,18 @@ func (f *Fleet) Vacancy(machine int32) Vacancy {
 
 var boundless = platform.Resources{math.MaxInt64, math.MaxInt64, math.MaxInt64}
 
-// Most returns the most that a task with a reach can ask for and have [Fleet.Room].
-func (v *Vacancy) Most(reach float64) *platform.Resources {
+// Most returns the most that a task with a reach can ask for and have [Fleet.Room]. Unless it is
+// known, that is only an upper bound.
+func (v *Vacancy) Most(reach float64) (most *platform.Resources, known bool) {
 	if reach <= v.lowest {
-		return &v.free
+		return &v.free, true
 	}
 	for _, s := range v.supplies {
 		if s.reach == reach {
-			return &s.amounts[v.at]
+			return &s.amounts[v.at], true
 		}
 	}
-	return &boundless
+	return &boundless, false
 }
 
 // Room returns how many tasks like t a machine has room for, or 1 if it has room only by evictions.

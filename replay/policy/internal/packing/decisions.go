@@ -104,7 +104,7 @@ func NewDeciders(cell *Cell, design Architecture) *Deciders {
 }
 
 func (d *Deciders) add(name string) {
-	s := &decider{pending: newPending(d.Engine, d.config, d.Jobs)}
+	s := &decider{pending: newPending(d.Engine, d.config, d.Jobs, d.Machines)}
 	s.Name, s.pending.mayWakeOne = name, false // a job that has room may still not start
 	s.timer = d.Engine.NewTimer(func() bool {
 		d.due = append(d.due, s)
@@ -159,7 +159,7 @@ func (r *request) hold(tasks int) {
 func (d *Deciders) Pass(replay.Step) {
 	d.Jobs.BeginPass()
 	for _, s := range d.all {
-		s.pending.beginPass(d.Machines)
+		s.pending.beginPass()
 	}
 	if d.probes != nil {
 		d.probes.serve(d.Machines.Freed())

@@ -43,7 +43,8 @@ type Scheduler struct {
 
 // New returns the scheduler of one replay.
 func New(engine *replay.Engine, c Config, jobs *active.Jobs) *Scheduler {
-	return &Scheduler{Cell: NewCell(engine, c, jobs), pending: newPending(engine, c, jobs), gangs: map[int64]*gang{}}
+	cell := NewCell(engine, c, jobs)
+	return &Scheduler{Cell: cell, pending: newPending(engine, c, jobs, cell.Machines), gangs: map[int64]*gang{}}
 }
 
 // Screen also rejects a gang that is too large.
@@ -70,7 +71,7 @@ func (s *Scheduler) Arrive(job *replay.Job) {
 // Pass implements [replay.Scheduler].
 func (s *Scheduler) Pass(replay.Step) {
 	s.Jobs.BeginPass()
-	s.pending.beginPass(s.Machines)
+	s.pending.beginPass()
 	for again := true; again; {
 		again = s.startNext() || s.Jobs.EndPass()
 	}
@@ -112,7 +113,7 @@ func (s *Scheduler) findRoom(k *kind) (start func()) {
 		if len(victims) > 0 {
 			freed = []int32{machine}
 		}
-		s.pending.wakeAfter(s.Machines, freed)
+		s.pending.wakeAfter(freed)
 	}
 }
 

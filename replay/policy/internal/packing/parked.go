@@ -30,6 +30,7 @@ type group struct {
 	id       groupID
 	index    int
 	standIns queue.Ranked
+	untried  untried
 }
 
 // A groupBound rules out most groups without a visit to them.
@@ -44,6 +45,7 @@ func sizeOf(cpu platform.Amount) int32 { return int32(math.Float32bits(float32(c
 
 func (p *parked) add(k *kind) {
 	if k.group != nil {
+		k.group.untried.park(k)
 		return
 	}
 	id, demand := groupID{k.task.Reach, k.id.lane}, k.task.Demand
@@ -59,13 +61,27 @@ func (p *parked) add(k *kind) {
 	if k.standIn == nil {
 		k.standIn = new(queue.Entry)
 	}
+	k.group = g
+	g.pushStandIn(k)
+	g.untried.add(k)
+	p.kinds++
+}
+
+func (g *group) pushStandIn(k *kind) {
 	*k.standIn = queue.Entry{
 		SortKey: k.head.SortKey, Arrival: k.head.Arrival, Slot: k.head.Slot,
-		Size: sizeOf(demand[platform.CPU]), Estimate: schedule.Time(demand[platform.Memory]), Shape: queue.Unnumbered,
+		Size: sizeOf(k.task.Demand[platform.CPU]), Estimate: schedule.Time(k.task.Demand[platform.Memory]), Shape: queue.Unnumbered,
 	}
 	g.standIns.Push(k.standIn)
-	k.group = g
-	p.kinds++
+}
+
+// reorder is for a kind that has a new head.
+func (p *parked) reorder(k *kind) {
+	if k.group != nil {
+		k.group.standIns.Remove(k.standIn)
+		k.group.pushStandIn(k)
+		k.group.untried.rows[k.row].place = k.head.Place()
+	}
 }
 
 func (p *parked) remove(k *kind) {
@@ -74,6 +90,7 @@ func (p *parked) remove(k *kind) {
 		return
 	}
 	g.standIns.Remove(k.standIn)
+	g.untried.remove(k)
 	k.group = nil
 	p.kinds--
 	if g.standIns.Len() == 0 {
@@ -90,7 +107,7 @@ func (p *parked) within(vacancy *fleet.Vacancy) iter.Seq2[*queue.Ranked, *queue.
 		var bound queue.Bound
 		for i := range p.groups {
 			g := &p.groups[i]
-			most := vacancy.Most(g.reach)
+			most, _ := vacancy.Most(g.reach)
 			if !fleet.Covers(most, &g.least) {
 				continue
 			}

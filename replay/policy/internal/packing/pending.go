@@ -1,6 +1,8 @@
 package packing
 
 import (
+	"math"
+
 	"github.com/trace/trace/platform"
 	"github.com/trace/trace/replay"
 	"github.com/trace/trace/replay/policy/internal/active"
@@ -14,32 +16,37 @@ import (
 // nowhere is parked until a machine that a task has left could take it. A pass then costs little,
 // however many tasks wait.
 type pending struct {
-	engine  *replay.Engine
-	config  Config
-	limited bool          // there are limits per user
-	starves bool          // the oldest task may come to block all others
-	ages    bool          // the oldest tasks may come to be first
-	moving  *queue.Moving // nil if the order does not move
-	heads   queue.Queue
-	kinds   map[kindID]*kind
-	byJob   queue.PerJob[*kind]
-	parked  parked
-	unfit   []*kind
-	passes  int64
+	engine   *replay.Engine
+	machines *fleet.Fleet
+	config   Config
+	limited  bool          // there are limits per user
+	starves  bool          // the oldest task may come to block all others
+	ages     bool          // the oldest tasks may come to be first
+	moving   *queue.Moving // nil if the order does not move
+	heads    queue.Queue
+	kinds    map[kindID]*kind
+	byJob    queue.PerJob[*kind]
+	parked   parked
+	unfit    []*kind
+	passes   int64
 
 	// wakesOne is set while a kind that has room is sure to be able to start. Then only the first of
 	// those that have room on a machine need wake, since it usually takes that room.
 	wakesOne, mayWakeOne bool
+	// owesAttempts is set from when this pass has more than a few freed machines. See [untried].
+	owesAttempts bool
 }
 
 type kindID struct {
 	demand      platform.Resources
 	constraints int
 	reach       float64
-	job         int64 // only under max-per-machine
+	job         int64 // anyJob, except under max-per-machine
 	lane        queue.LaneID
 	sortKey     float64 // only under starve and ageing, so that the oldest task is the first of its kind
 }
+
+const anyJob = math.MinInt64
 
 // A kind is interchangeable tasks, or one gang.
 type kind struct {
@@ -53,11 +60,12 @@ type kind struct {
 
 	group   *group // nil unless it has been parked since it last started a task
 	standIn *queue.Entry
+	row     int // in its group's untried
 }
 
-func newPending(engine *replay.Engine, c Config, jobs *active.Jobs) *pending {
+func newPending(engine *replay.Engine, c Config, jobs *active.Jobs, machines *fleet.Fleet) *pending {
 	return &pending{
-		engine: engine, config: c, limited: jobs.Limits != nil, starves: jobs.Starves(), ages: jobs.HasSecondOrder(), moving: jobs.Lanes(),
+		engine: engine, machines: machines, config: c, limited: jobs.Limits != nil, starves: jobs.Starves(), ages: jobs.HasSecondOrder(), moving: jobs.Lanes(),
 		// A quota holds back a task and not its whole lane, so the scheduler applies quotas itself.
 		heads: jobs.NewQueueWithoutQuotas(), kinds: map[kindID]*kind{}, parked: parked{byID: map[groupID]*group{}},
 		mayWakeOne: c.Greedy && !c.Gang && !jobs.HasQuotas() && jobs.Limits == nil && !jobs.Starves() && !jobs.HasSecondOrder(),
@@ -72,7 +80,7 @@ func (p *pending) kindOf(e *queue.Entry) *kind { return *p.byJob.At(e) }
 func (p *pending) queued(k *kind) bool { return k.missing == 0 || !p.config.Greedy || p.starves }
 
 func (p *pending) add(e *queue.Entry, task fleet.Task) {
-	id := kindID{demand: task.Demand, constraints: e.Job.Label(workload.Constraints), reach: task.Reach}
+	id := kindID{demand: task.Demand, constraints: e.Job.Label(workload.Constraints), reach: task.Reach, job: anyJob}
 	if p.config.MaxPerMachine > 0 {
 		id.job = task.Job
 	}
@@ -98,10 +106,7 @@ func (p *pending) add(e *queue.Entry, task fleet.Task) {
 		}
 		k.rest.Push(k.head)
 		k.head = e
-		p.parked.remove(k)
-		if k.missing > 0 {
-			p.parked.add(k)
-		}
+		p.parked.reorder(k)
 	default:
 		k.rest.Push(e)
 	}
@@ -115,6 +120,7 @@ func (p *pending) first(jobs *active.Jobs, findRoom func(*kind) (start func())) 
 	for e := p.heads.Peek(&queue.Everything); e != nil; e = p.heads.Peek(&queue.Everything) {
 		if k := p.kindOf(e); !jobs.OverQuota(e) {
 			if k.missing == 0 {
+				p.failOwedBefore(k)
 				start = findRoom(k)
 				if start == nil {
 					p.unfit = append(p.unfit, k)
@@ -130,6 +136,9 @@ func (p *pending) first(jobs *active.Jobs, findRoom func(*kind) (start func())) 
 		p.park(k)
 	}
 	p.unfit = p.unfit[:0]
+	if start == nil {
+		p.failAllOwed()
+	}
 	return start
 }
 
@@ -158,31 +167,33 @@ func (p *pending) park(k *kind) {
 // fewMachines is how many freed machines are always worth a search of the parked kinds after every start.
 const fewMachines = 4
 
-// worthSearching reports whether those searches cost less than waking all kinds that may fit. Where
-// the choice would change the random numbers that tasks get, it goes by the machines alone.
-func (p *pending) worthSearching(machines *fleet.Fleet) bool {
-	freed := len(machines.Freed())
-	return freed <= fewMachines || !machines.FailuresDraw() && freed*freed*len(p.parked.groups) <= 2*p.parked.kinds
+// worthSearching reports whether those searches cost less than waking all kinds that may fit.
+func (p *pending) worthSearching() bool {
+	freed := len(p.machines.Freed())
+	return freed <= fewMachines || freed*freed*len(p.parked.groups) <= 2*p.parked.kinds
 }
 
 // beginPass wakes the kinds that may fit now that some tasks have ended.
-func (p *pending) beginPass(machines *fleet.Fleet) {
+func (p *pending) beginPass() {
 	p.passes++
-	p.wakesOne = p.mayWakeOne
-	p.wakeAfter(machines, machines.Freed())
+	p.wakesOne, p.owesAttempts = p.mayWakeOne, false
+	p.wakeAfter(p.machines.Freed())
 }
 
 // wakeAfter is for after each start, with the machines on which more has become free.
-func (p *pending) wakeAfter(machines *fleet.Fleet, freed []int32) {
+func (p *pending) wakeAfter(freed []int32) {
 	if p.wakesOne {
-		freed = machines.Freed()
-		p.wakesOne = p.worthSearching(machines)
+		p.wakesOne = p.worthSearching()
+		if p.wakesOne {
+			p.oweAttempts(freed)
+		}
+		freed = p.machines.Freed()
 	}
 	for _, machine := range freed {
 		if p.wakesOne {
-			p.wakeFirst(machines, machine)
+			p.wakeFirst(machine)
 		} else {
-			p.wakeAll(machines, machine)
+			p.wakeAll(machine)
 		}
 	}
 }
@@ -191,10 +202,10 @@ func (p *pending) wakeAfter(machines *fleet.Fleet, freed []int32) {
 func (p *pending) justWoken(k *kind) bool { return k.wokenIn == p.passes }
 
 // wakeAll returns to the queue the kinds that a machine may have made room for.
-func (p *pending) wakeAll(machines *fleet.Fleet, machine int32) {
-	vacancy := machines.Vacancy(machine)
+func (p *pending) wakeAll(machine int32) {
+	vacancy := p.machines.Vacancy(machine)
 	for standIns, bound := range p.parked.within(&vacancy) {
-		for k, room := p.nextWithRoom(standIns, bound, machines, machine); k != nil; k, room = p.nextWithRoom(standIns, bound, machines, machine) {
+		for k, room := p.nextWithRoom(standIns, bound, machine); k != nil; k, room = p.nextWithRoom(standIns, bound, machine) {
 			if room >= k.missing {
 				p.wake(k)
 			} else {
@@ -205,8 +216,8 @@ func (p *pending) wakeAll(machines *fleet.Fleet, machine int32) {
 }
 
 // wakeFirst returns to the queue the first kind in order that a machine has room for.
-func (p *pending) wakeFirst(machines *fleet.Fleet, machine int32) {
-	vacancy := machines.Vacancy(machine)
+func (p *pending) wakeFirst(machine int32) {
+	vacancy := p.machines.Vacancy(machine)
 	var first queue.Standing
 	for standIns, bound := range p.parked.within(&vacancy) {
 		var f queue.Standing
@@ -216,7 +227,7 @@ func (p *pending) wakeFirst(machines *fleet.Fleet, machine int32) {
 				continue
 			}
 		}
-		if k, _ := p.nextWithRoom(standIns, bound, machines, machine); k != nil {
+		if k, _ := p.nextWithRoom(standIns, bound, machine); k != nil {
 			f = p.standing(k)
 			if first.Entry == nil || f.Before(&first) {
 				first = f
@@ -236,11 +247,11 @@ func (p *pending) standing(k *kind) queue.Standing {
 }
 
 // nextWithRoom moves a group's cursor past the next kind that is not awake and that a machine has room for.
-func (p *pending) nextWithRoom(standIns *queue.Ranked, b *queue.Bound, machines *fleet.Fleet, machine int32) (k *kind, room int) {
+func (p *pending) nextWithRoom(standIns *queue.Ranked, b *queue.Bound, machine int32) (k *kind, room int) {
 	for e := standIns.Peek(b); e != nil; e = standIns.Peek(b) {
 		standIns.Skip()
 		if k := p.kindOf(e); k.missing > 0 {
-			if room := machines.Room(machine, &k.task); room > 0 {
+			if room := p.machines.Room(machine, &k.task); room > 0 {
 				return k, room
 			}
 		}
@@ -253,4 +264,5 @@ func (p *pending) wake(k *kind) {
 		p.heads.Push(k.head)
 	}
 	k.missing, k.wokenIn = 0, p.passes
+	k.group.untried.wake(k)
 }

@@ -38,8 +38,20 @@ type Entry struct {
 const Unnumbered = 255
 
 // Before reports whether e is ahead of other by sort key, and then by arrival.
-func (e *Entry) Before(other *Entry) bool {
-	return e.SortKey < other.SortKey || e.SortKey == other.SortKey && e.Arrival < other.Arrival
+func (e *Entry) Before(other *Entry) bool { return e.Place().Before(other.Place()) }
+
+// A Place is a copy of what [Entry.Before] compares.
+type Place struct {
+	sortKey float64
+	arrival int64
+}
+
+// Place returns where a job stands by its sort key.
+func (e *Entry) Place() Place { return Place{e.SortKey, e.Arrival} }
+
+// Before reports whether p is ahead of other.
+func (p Place) Before(other Place) bool {
+	return p.sortKey < other.sortKey || p.sortKey == other.sortKey && p.arrival < other.arrival
 }
 
 // User returns the label of the job's user, which is 0 if the trace records none.
