@@ -34,9 +34,10 @@ type site struct {
 	changed bool  // since its last pass
 	lastEnd schedule.Time
 
-	// The forecast is a plan of the whole queue, good while nothing but arrivals happens at one instant.
-	forecast   *plan.Plan
-	forecastAt schedule.Time
+	// The forecast is a plan of the whole queue. While nothing but arrivals happens, it is good until
+	// anything in it begins or ends.
+	forecast  *plan.Plan
+	goodUntil schedule.Time
 }
 
 var routes = map[string]func(b *broker, e *queue.Entry) int{
@@ -54,7 +55,7 @@ func newBroker(s *Scheduler) *broker {
 		p := s.newPool(i, 1)
 		b.sites = append(b.sites, site{
 			queue: newSingleQueue(p), pool: p, procs: int64(cluster.Procs),
-			lastEnd: schedule.Unknown, forecast: p.newPlan(), forecastAt: schedule.Unknown,
+			lastEnd: schedule.Unknown, forecast: p.newPlan(), goodUntil: schedule.Unknown,
 		})
 	}
 	return b
@@ -74,7 +75,7 @@ func (b *broker) end(e *queue.Entry) {
 	s := &b.sites[e.Queue]
 	s.load -= int64(e.Size)
 	s.changed = true
-	s.lastEnd, s.forecastAt = b.engine.Now(), schedule.Unknown
+	s.lastEnd, s.goodUntil = b.engine.Now(), schedule.Unknown
 	s.queue.end(e)
 }
 
@@ -87,14 +88,14 @@ func (b *broker) pass(step replay.Step) (wake schedule.Time) {
 		s := &b.sites[i]
 		own := replay.Step{Ended: step.Ended && s.lastEnd == now, Woken: s.pool.wake <= now}
 		if step.Rescaled && s.pool.calendar != nil {
-			own.Woken, own.Rescaled, s.forecastAt = true, true, schedule.Unknown
+			own.Woken, own.Rescaled, s.goodUntil = true, true, schedule.Unknown
 		}
 		// An end in one cluster may lift a user's limit or quota in another.
 		if s.changed || own.Ended || own.Woken || b.jobs.Limits != nil || b.jobs.HasQuotas() {
 			before := s.pool.starts
 			s.queue.pass(own)
 			if s.pool.starts != before {
-				s.forecastAt = schedule.Unknown
+				s.goodUntil = schedule.Unknown
 			}
 		}
 		s.changed = false
@@ -153,15 +154,7 @@ func (b *broker) earliestStart(e *queue.Entry) int {
 		if !s.holds(e) {
 			continue
 		}
-		if s.forecastAt != b.engine.Now() {
-			s.forecast.Restart()
-			b.filling.Begin(s.forecast)
-			for _, queued := range s.queue.waiting() {
-				b.filling.Reserve(queued, schedule.Never)
-			}
-			b.filling.Flush()
-			s.forecastAt = b.engine.Now()
-		}
+		b.updateForecast(s)
 		if found := s.forecast.Earliest(e, earliest.At); found.Placement != nil {
 			chosen, earliest = i, found
 		}
@@ -171,8 +164,28 @@ func (b *broker) earliestStart(e *queue.Entry) int {
 	}
 	if s := &b.sites[chosen]; b.config.ByArrival {
 		s.forecast.Book(earliest)
+		s.goodUntil = min(s.goodUntil, earliest.At)
 	} else {
-		s.forecastAt = schedule.Unknown
+		s.goodUntil = schedule.Unknown
 	}
 	return chosen
+}
+
+func (b *broker) updateForecast(s *site) {
+	now := b.engine.Now()
+	if now <= s.goodUntil {
+		s.forecast.Advance(now)
+		return
+	}
+	s.forecast.Restart()
+	s.goodUntil = now
+	if b.config.ByArrival && s.pool.calendar == nil {
+		s.goodUntil = s.forecast.FirstChange() - 1
+	}
+	b.filling.Begin(s.forecast)
+	for _, queued := range s.queue.waiting() {
+		slot, _ := b.filling.Reserve(queued, schedule.Never)
+		s.goodUntil = min(s.goodUntil, slot.At)
+	}
+	b.filling.Flush()
 }

@@ -1,6 +1,8 @@
 package batch
 
 import (
+	"iter"
+
 	"github.com/trace/trace/replay"
 	"github.com/trace/trace/replay/policy/internal/plan"
 	"github.com/trace/trace/replay/policy/internal/queue"
@@ -10,13 +12,14 @@ import (
 // conservative gives every job a reservation on arrival, which only ever moves forward
 // (Mu'alem and Feitelson, 2001).
 type conservative struct {
-	pool    *pool
-	plan    *plan.Plan
-	jobs    []*queue.Entry // by arrival, unless a search has reordered them
-	planned int            // how many of them have a reservation
-	next    schedule.Time  // when the first reservation begins
-	search  *search        // nil if there is none
-	filling plan.Filling
+	pool         *pool
+	plan         *plan.Plan
+	jobs         []*queue.Entry    // by arrival, unless a search has reordered them
+	planned      int               // how many of them have a reservation
+	reservations plan.Reservations // of those
+	next         schedule.Time     // no reservation begins before this
+	search       *search           // nil if there is none
+	filling      plan.Filling
 }
 
 func newConservative(p *pool) *conservative {
@@ -49,17 +52,17 @@ func (c *conservative) pass(step replay.Step) (wake schedule.Time) {
 	}
 	if step.Ended {
 		c.compress()
+		c.next = now
 	}
 	changed := step.Ended || c.planned < len(c.jobs)
 	c.planRest()
-	if c.search != nil && c.search.run(c.jobs, changed) {
+	if c.search != nil && c.search.run(c, changed) {
 		c.forget()
 		c.planRest()
 	}
 	if c.next <= now {
 		c.startDue()
 	}
-	c.planned = len(c.jobs)
 	c.pool.wakeAt(c.next)
 	return c.pool.wake
 }
@@ -67,60 +70,90 @@ func (c *conservative) pass(step replay.Step) (wake schedule.Time) {
 // forget drops all reservations.
 func (c *conservative) forget() {
 	c.plan.Restart()
-	c.planned, c.next = 0, schedule.Never
+	c.reservations, c.planned, c.next = c.reservations[:0], 0, schedule.Never
 }
 
 func (c *conservative) planRest() {
 	c.filling.Begin(c.plan)
 	for _, e := range c.jobs[c.planned:] {
 		slot, _ := c.filling.Reserve(e, schedule.Never)
-		c.assign(e, slot)
+		c.next = min(c.next, slot.At)
+		if clusters := &c.pool.clusters; clusters.Single {
+			c.reservations.Join(plan.Reservation{At: slot.At, Length: c.plan.Length(e, clusters.Whole(e)), Size: e.Size, Jobs: 1})
+		} else {
+			c.reservations = append(c.reservations, assign(e, slot))
+		}
 	}
 	c.filling.Flush()
+	c.planned = len(c.jobs)
 }
 
-// assign gives a job a slot that has been booked.
-func (c *conservative) assign(e *queue.Entry, s plan.Slot) {
-	e.At, e.Until, e.Parts = s.At, s.Until, append(e.Parts[:0], s.Placement...)
-	c.next = min(c.next, s.At)
+// assign gives a job a slot on several clusters that has been booked.
+func assign(e *queue.Entry, s plan.Slot) plan.Reservation {
+	e.Parts = append(e.Parts[:0], s.Placement...)
+	return plan.Reservation{At: s.At, Length: max(0, s.Until-s.At), Size: e.Size, Jobs: 1}
 }
 
 // compress lets each job in turn trade its reservation for an earlier one.
 func (c *conservative) compress() {
-	now := c.pool.engine.Now()
-	defer c.plan.EndCompression()
-	var stuck *queue.Entry // the last job tried, if it could not move
-	for _, e := range c.jobs[:c.planned] {
-		switch {
-		case e.At <= now:
-		case stuck != nil && stuck.At == e.At && stuck.Until == e.Until && stuck.Size == e.Size: // it would fail alike
-		case c.pool.clusters.Single && e.At != schedule.Never:
-			stuck = e
-			if c.plan.Slide(e) {
-				c.next, stuck = min(c.next, e.At), nil
-			}
-		default:
-			stuck = nil
-			c.plan.Take(e.At, e.Until, e.Parts, -1)
-			if earlier := c.plan.Earliest(e, e.At); earlier.Placement != nil {
-				c.plan.Book(earlier)
-				c.assign(e, earlier)
-			} else {
-				c.plan.Take(e.At, e.Until, e.Parts, 1)
-			}
+	if c.pool.clusters.Single {
+		c.plan.Compress(&c.reservations)
+		return
+	}
+	for i, r := range c.reservations {
+		if r.At <= c.pool.engine.Now() {
+			continue
+		}
+		e := c.jobs[i]
+		c.plan.Take(r.At, r.At+r.Length, e.Parts, -1)
+		if earlier := c.plan.Earliest(e, r.At); earlier.Placement != nil {
+			c.plan.Book(earlier)
+			c.reservations[i] = assign(e, earlier)
+		} else {
+			c.plan.Take(r.At, r.At+r.Length, e.Parts, 1)
 		}
 	}
 }
 
+// startDue starts the jobs whose reservations have come.
 func (c *conservative) startDue() {
 	now := c.pool.engine.Now()
-	next, waiting := schedule.Never, c.jobs[:0]
-	for _, e := range c.jobs {
-		if e.At > now {
-			next, waiting = min(next, e.At), append(waiting, e)
+	next, waiting, kept := schedule.Never, c.jobs[:0], c.reservations[:0]
+	from, first := 0, 0 // the jobs between these wait on, and are yet to be added to waiting
+	for _, r := range c.reservations {
+		end := first + int(r.Jobs)
+		if r.At > now {
+			next, kept = min(next, r.At), append(kept, r)
+		} else {
+			waiting = append(waiting, c.jobs[from:first]...)
+			c.start(c.jobs[first:end])
+			from = end
+		}
+		first = end
+	}
+	c.next, c.jobs, c.reservations = next, append(waiting, c.jobs[from:]...), kept
+	c.planned = len(c.jobs)
+}
+
+func (c *conservative) start(jobs []*queue.Entry) {
+	for _, e := range jobs {
+		if clusters := &c.pool.clusters; clusters.Single {
+			c.pool.start(e, clusters.Whole(e))
 		} else {
 			c.pool.start(e, e.Parts)
 		}
 	}
-	c.next, c.jobs = next, waiting
+}
+
+// all yields each reservation with its jobs.
+func (c *conservative) all() iter.Seq2[plan.Reservation, []*queue.Entry] {
+	return func(yield func(plan.Reservation, []*queue.Entry) bool) {
+		jobs := c.jobs
+		for _, r := range c.reservations {
+			if !yield(r, jobs[:r.Jobs]) {
+				return
+			}
+			jobs = jobs[r.Jobs:]
+		}
+	}
 }

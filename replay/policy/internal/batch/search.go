@@ -33,8 +33,14 @@ type search struct {
 	due    schedule.Time
 	stale  bool // the plan has changed since the last search
 
+	reserved    []reservedJobs
 	best, moved []*queue.Entry
 	filling     plan.Filling
+}
+
+type reservedJobs struct {
+	plan.Reservation
+	jobs []*queue.Entry
 }
 
 // A cost is the sums of wait, response time and bounded slowdown that a plan promises.
@@ -48,8 +54,8 @@ func newSearch(p *pool) *search {
 }
 
 // run searches if that is due, and reports whether it has put the jobs in a better order.
-func (s *search) run(jobs []*queue.Entry, changed bool) bool {
-	now := s.pool.engine.Now()
+func (s *search) run(c *conservative, changed bool) bool {
+	now, jobs := s.pool.engine.Now(), c.jobs
 	s.stale = s.stale || changed
 	if !s.stale || len(jobs) < 2 {
 		return false
@@ -59,21 +65,35 @@ func (s *search) run(jobs []*queue.Entry, changed bool) bool {
 		return false
 	}
 	s.stale, s.due = false, now+s.config.Interval
-	s.best = append(s.best[:0], jobs...)
-	slices.SortStableFunc(s.best, func(a, b *queue.Entry) int { return cmp.Compare(a.At, b.At) })
-	if !s.improve(s.best[:min(len(s.best), s.config.Depth)]) {
+	if promised := s.sortByStart(c); !s.improve(s.best[:min(len(s.best), s.config.Depth)], promised) {
 		return false
 	}
 	copy(jobs, s.best)
 	return true
 }
 
-func (s *search) improve(jobs []*queue.Entry) (improved bool) {
-	s.base.Restart()
-	var best cost
-	for _, e := range jobs {
-		best.add(e, plan.Slot{At: e.At, Until: e.Until})
+// sortByStart makes the order of the plan the best so far, and returns the cost of the jobs that may move.
+func (s *search) sortByStart(c *conservative) (promised cost) {
+	s.reserved, s.best = s.reserved[:0], s.best[:0]
+	for r, jobs := range c.all() {
+		s.reserved = append(s.reserved, reservedJobs{r, jobs})
 	}
+	slices.SortStableFunc(s.reserved, func(a, b reservedJobs) int { return cmp.Compare(a.At, b.At) })
+	for _, r := range s.reserved {
+		slot := plan.NoSlot
+		if r.At != schedule.Never {
+			slot = plan.Slot{At: r.At, Until: r.At + r.Length}
+		}
+		for _, e := range r.jobs[:min(len(r.jobs), max(0, s.config.Depth-len(s.best)))] {
+			promised.add(e, slot)
+		}
+		s.best = append(s.best, r.jobs...)
+	}
+	return promised
+}
+
+func (s *search) improve(jobs []*queue.Entry, best cost) (improved bool) {
+	s.base.Restart()
 	for range min(s.config.Moves, 4*len(jobs)) {
 		from, to := s.random.IntN(len(jobs)), s.random.IntN(len(jobs)-1)
 		if to >= from {

@@ -2,10 +2,12 @@ package batch
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/trace/trace/replay"
 	"github.com/trace/trace/replay/policy/internal/active"
 	"github.com/trace/trace/replay/policy/internal/queue"
+	"github.com/trace/trace/replay/schedule"
 )
 
 // The kinds of [replay.Cause] that only this family has.
@@ -95,10 +97,12 @@ func (c *conservative) why(e *queue.Entry) replay.Cause {
 	if cause, blocked := c.pool.obstacle(e); blocked {
 		return cause
 	}
-	first := e
-	for _, other := range c.jobs {
-		if other.At < first.At {
-			first = other
+	first, earliest := e, schedule.Never
+	for r, jobs := range c.all() {
+		if r.At <= earliest && slices.Contains(jobs, e) {
+			first, earliest = e, r.At
+		} else if r.At < earliest {
+			first, earliest = jobs[0], r.At
 		}
 	}
 	if first == e {

@@ -53,13 +53,11 @@ func (f *Filling) Flush() {
 // Joins reports whether Reserve would give a job the same slot as the last, beside it.
 func (f *Filling) Joins(e *queue.Entry, limit schedule.Time) bool {
 	b, p := &f.last, f.plan
-	if b.procs == 0 || e.Size != b.size || b.at >= limit || p.length(e, p.clusters.Whole(e)) != b.until-b.at {
+	if b.procs == 0 || e.Size != b.size || b.at >= limit || p.Length(e, p.clusters.Whole(e)) != b.until-b.at {
 		return false
 	}
 	if b.room == 0 {
-		p.window = append(p.window[:0], p.step(b.step)...)
-		p.least(p.window, b.step, b.until)
-		b.room = p.window[0]
+		b.room = p.leastFrom(b.step, b.until)
 	}
 	return b.room-b.procs >= e.Size
 }
@@ -93,7 +91,7 @@ func (f *Filling) earliest(e *queue.Entry, limit schedule.Time) (s Slot, step in
 	f.Flush()
 	p, length := f.plan, e.Estimate
 	if p.clusters.Single {
-		length = p.length(e, p.clusters.Whole(e))
+		length = p.Length(e, p.clusters.Whole(e))
 	}
 	known := f.openingsOf(e)
 	shorter := known.upTo(length)

@@ -27,6 +27,7 @@ type Plan struct {
 	clusters     *place.Clusters
 	releases     *Releases
 	gaps         gapBounds
+	spare        Reservations
 	window       []int32
 	leastStretch float64
 	// tiers are the sets of clusters to try: all, and then only those above each speed, on which a
@@ -86,7 +87,8 @@ func (p *Plan) Restart() {
 	}
 }
 
-func (p *Plan) length(e *queue.Entry, placement []schedule.Part) schedule.Time {
+// Length returns for how long a job is planned on a placement.
+func (p *Plan) Length(e *queue.Entry, placement []schedule.Part) schedule.Time {
 	return max(1, p.engine.Estimate(e.Job, placement))
 }
 
@@ -100,7 +102,7 @@ func (p *Plan) earliestFrom(e *queue.Entry, i int, limit schedule.Time) Slot {
 	for ; p.times[i] < limit; i = p.opening(e, i+1, limit) {
 		if p.clusters.Single {
 			placement := p.clusters.Whole(e)
-			return Slot{p.times[i], p.times[i] + p.length(e, placement), placement}
+			return Slot{p.times[i], p.times[i] + p.Length(e, placement), placement}
 		}
 		for _, tier := range p.tiers {
 			if found := p.slotAt(e, i, tier); found.Placement != nil {
@@ -115,7 +117,7 @@ func (p *Plan) earliestFrom(e *queue.Entry, i int, limit schedule.Time) Slot {
 // quickest possible, or some step at or after a limit. That depends on its shape and estimate alone.
 func (p *Plan) opening(e *queue.Entry, i int, limit schedule.Time) int {
 	if p.clusters.Single {
-		return p.firstGap(i, e.Size, p.length(e, p.clusters.Whole(e)), limit, schedule.Never)
+		return p.firstGap(i, e.Size, p.Length(e, p.clusters.Whole(e)), limit, schedule.Never)
 	}
 	layout, length := &p.clusters.Shape(e).Layouts[0], e.Estimate
 	if p.leastStretch != 1 {
@@ -154,7 +156,7 @@ func (p *Plan) slotAt(e *queue.Entry, i int, tier []bool) Slot {
 		if placement == nil {
 			return NoSlot
 		}
-		until := at + p.length(e, placement)
+		until := at + p.Length(e, placement)
 		if p.times[next] >= until {
 			return Slot{at, until, placement}
 		}

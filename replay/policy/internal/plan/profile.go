@@ -40,6 +40,9 @@ func (p *profile) stepAt(t schedule.Time) int {
 	return i
 }
 
+// FirstChange returns when the first step ends.
+func (p *profile) FirstChange() schedule.Time { return p.times[1] }
+
 // Advance drops the past.
 func (p *profile) Advance(now schedule.Time) {
 	i := 0
@@ -205,6 +208,15 @@ func (p *profile) least(idle []int32, i int, until schedule.Time) int {
 		}
 	}
 	return i
+}
+
+// leastFrom returns the fewest processors of a sole cluster that are idle from step i until a time.
+func (p *profile) leastFrom(i int, until schedule.Time) int32 {
+	least := p.idle[i]
+	for i++; p.times[i] < until; i++ {
+		least = min(least, p.idle[i])
+	}
+	return least
 }
 
 // Lowest returns when the fewest processors are idle, the first time, and how many those are.

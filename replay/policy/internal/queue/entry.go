@@ -26,12 +26,10 @@ type Entry struct {
 
 	// The rest is for backfilling. It is here so that one job's data is in one place in memory.
 
-	// A reservation holds Parts from At until Until. For a running job, Until is its estimated end
-	// as last seen.
-	At, Until schedule.Time
-	Parts     []schedule.Part
-	Passed    int // how many later jobs have started before it
-	Unsorted  int // its index among the running jobs that are not yet sorted by their end
+	Until    schedule.Time   // the estimated end of a running job, as last seen
+	Parts    []schedule.Part // those of its reservation, on several clusters
+	Passed   int             // how many later jobs have started before it
+	Unsorted int             // its index among the running jobs that are not yet sorted by their end
 }
 
 // Unnumbered is the Shape of a job that tells nothing about whether another job fits.
