@@ -26,12 +26,15 @@ func (all *Reservations) Join(r Reservation) {
 // Compress moves each job in turn to the earliest gap before its reservation in a single cluster, if
 // there is one. A gap need only reach the job's own reservation, so that can stay in the plan during the search.
 func (p *Plan) Compress(all *Reservations) {
-	compressed := p.spare[:0]
+	compressed, changed := p.spare[:0], false
 	for _, r := range *all {
+		if p.freed.from < r.At {
+			p.freed.giveTo(&p.profile)
+		}
 		bound := p.gaps.of(r.Size, r.Length)
 		for r.Jobs > 0 {
-			first := p.firstGap(p.backTo(bound.step, min(bound.before, r.At), r.Size), r.Size, r.Length, r.At, r.At)
-			bound.before, bound.step = min(p.times[first], r.At), first
+			first := p.firstGap(p.backTo(int(bound.step), min(bound.before, r.At), r.Size), r.Size, r.Length, r.At, r.At)
+			bound.before, bound.step = min(p.times[first], r.At), int32(first)
 			p.gaps.latest = max(p.gaps.latest, bound.before)
 			if p.times[first] >= r.At {
 				compressed.Join(r)
@@ -40,13 +43,15 @@ func (p *Plan) Compress(all *Reservations) {
 			moved := p.move(r, first)
 			compressed.Join(moved)
 			r.Jobs -= moved.Jobs
+			changed = true
 		}
 	}
 	*all, p.spare = compressed, *all
-	if p.shifted {
+	if changed {
+		p.freed.giveTo(&p.profile)
 		p.compact()
 	}
-	p.gaps.known, p.gaps.latest = p.gaps.known[:0], schedule.Unknown
+	p.gaps.forget()
 }
 
 // move takes as many jobs of a reservation as fit into the gap that begins at a step, and returns theirs.
@@ -57,50 +62,11 @@ func (p *Plan) move(r Reservation, first int) Reservation {
 	if r.Jobs > 1 {
 		moved.Jobs = min(r.Jobs, p.leastFrom(first, until)/r.Size)
 	}
-	if r.At == schedule.Never {
-		p.addUntil(first, until, -moved.Jobs*r.Size)
-		return moved
+	p.fill(first, until, moved.Jobs*r.Size)
+	if r.At != schedule.Never {
+		from := max(moved.At+r.Length, r.At)
+		p.freed.add(from, r.At+r.Length, moved.Jobs*r.Size)
+		p.gaps.lower(from)
 	}
-	freed := max(moved.At+r.Length, r.At)
-	p.shift(first, until, freed, r.At+r.Length, moved.Jobs*r.Size)
-	p.gaps.lower(freed)
 	return moved
-}
-
-// gapBounds remembers, through one compression, where the searches for each size and length have
-// got to. A deep queue is mostly jobs that are alike, and each need not search from the start.
-type gapBounds struct {
-	known  []gapBound
-	index  [64]uint8     // by hash; it may point at another's bound
-	latest schedule.Time // no bound is later
-}
-
-// A gapBound says that no gap for a size and a length both begins and ends before a time.
-type gapBound struct {
-	size           int32
-	length, before schedule.Time
-	step           int // about where that is
-}
-
-func (b *gapBounds) of(size int32, length schedule.Time) *gapBound {
-	slot := &b.index[(uint64(length)+uint64(size))*0x9e3779b97f4a7c15>>58]
-	if i := int(*slot); i < len(b.known) && b.known[i].size == size && b.known[i].length == length {
-		return &b.known[i]
-	}
-	if len(b.known) < len(b.index) {
-		*slot, b.known = uint8(len(b.known)), append(b.known, gapBound{})
-	}
-	b.known[*slot] = gapBound{size: size, length: length}
-	return &b.known[*slot]
-}
-
-// lower is for when processors have been freed from a time on.
-func (b *gapBounds) lower(to schedule.Time) {
-	if to >= b.latest {
-		return
-	}
-	b.latest = to
-	for i := range b.known {
-		b.known[i].before = min(b.known[i].before, to)
-	}
 }

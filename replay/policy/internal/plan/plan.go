@@ -28,6 +28,7 @@ type Plan struct {
 	releases     *Releases
 	gaps         gapBounds
 	spare        Reservations
+	freed        freed
 	window       []int32
 	leastStretch float64
 	// tiers are the sets of clusters to try: all, and then only those above each speed, on which a
@@ -57,7 +58,7 @@ func New(engine *replay.Engine, clusters *place.Clusters, releases *Releases) *P
 	}
 	made := &Plan{
 		profile: profile{width: len(clusters.Idle), base: clusters.Base},
-		engine:  engine, clusters: clusters, releases: releases, leastStretch: engine.LeastStretch(),
+		engine:  engine, clusters: clusters, releases: releases, leastStretch: engine.LeastStretch(), freed: freed{from: schedule.Never},
 	}
 	made.reset(schedule.Unknown, clusters.Idle)
 	for _, least := range slices.Compact(slices.Sorted(slices.Values(speeds))) {

@@ -14,8 +14,6 @@ type profile struct {
 	idle  []int32 // width values per step
 	width int
 	base  int32 // the index of the first cluster
-
-	shifted bool // since it was last compacted
 }
 
 // reset makes the profile constant.
@@ -133,18 +131,6 @@ func (p *profile) backTo(i int, t schedule.Time, size int32) int {
 	return i
 }
 
-// shift moves a reservation in a sole cluster forward. It takes size processors from step first
-// until one time, and gives them back between two others. It leaves like steps apart, since the next
-// job to move usually takes this one's place and would split them again.
-func (p *profile) shift(first int, until, freed, freedUntil schedule.Time, size int32) {
-	from := p.addUntil(first, until, -size)
-	if freed > until {
-		from = p.cut(freed)
-	}
-	p.addUntil(from, freedUntil, size)
-	p.shifted = true
-}
-
 // compact joins all like steps of a sole cluster.
 func (p *profile) compact() {
 	kept := 1
@@ -155,7 +141,6 @@ func (p *profile) compact() {
 		}
 	}
 	p.times, p.idle = append(p.times[:kept], schedule.Never), p.idle[:kept]
-	p.shifted = false
 }
 
 // takeFrom takes processors of a sole cluster from a step until a time.
@@ -166,6 +151,30 @@ func (p *profile) takeFrom(first int, until schedule.Time, procs int32) {
 			p.drop(i, i+1)
 		}
 	}
+}
+
+// fill takes processors of a sole cluster from a step until a time. If that makes the step like the
+// one before, its place serves for the new step that it may need, and the rest need not move.
+func (p *profile) fill(first int, until schedule.Time, procs int32) {
+	end := first
+	for ; p.times[end+1] <= until; end++ {
+		p.idle[end] -= procs
+	}
+	if p.times[end] == until {
+		return
+	}
+	rest := p.idle[end]
+	p.idle[end] -= procs
+	if first > 0 && p.idle[first] == p.idle[first-1] {
+		for i := first; i < end; i++ {
+			p.times[i], p.idle[i] = p.times[i+1], p.idle[i+1]
+		}
+		p.times[end] = until
+	} else {
+		p.split(end, until)
+		end++
+	}
+	p.idle[end] = rest
 }
 
 // addUntil adds to the idle processors of a sole cluster from step i until t, and returns the step
