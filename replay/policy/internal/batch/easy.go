@@ -10,7 +10,8 @@ import (
 // is the time at which the head will fit, going by estimates.
 type easy struct {
 	leastStretch float64
-	atShadow     []int32 // the processors that will be idle then
+	atShadow     []int32        // the processors that will be idle then
+	delaying     []*queue.Entry // a job of each shape that would delay the head
 
 	// planner gives the head its reservation when capacity is about to change, and ends alone do not say
 	// when it will fit. It is nil without a calendar.
@@ -42,22 +43,53 @@ func (s *easy) backfill(d *dispatcher, head *queue.Entry) {
 	}
 	untilShadow := shadow - p.engine.Now()
 	b.Estimate, b.Spare = longestWithin(untilShadow, s.leastStretch), place.Sum(s.atShadow)-head.Size
+	s.delaying = s.delaying[:0]
 	for ; e != nil; e, placement = d.nextFitting(b) {
 		if p.engine.Estimate(e.Job, placement) > untilShadow {
-			s.hold(p.clusters.Base, placement, 1)
-			if !p.clusters.Fits(head, layouts, s.atShadow) {
-				s.hold(p.clusters.Base, placement, -1)
-				if !p.clusters.Single {
-					b.ExcludeDelaying(e)
-				}
+			if s.delays(p, head, layouts, placement) {
+				s.exclude(p, b, e)
 				d.queue.Skip()
 				continue
 			}
+			s.hold(p.clusters.Base, placement, 1)
 			b.Spare -= e.Size
 		}
 		d.start(e, placement)
 		b.Narrow(e)
+		s.excludeAgain(p, b, head, layouts)
 	}
+}
+
+// delays reports whether the head would not fit at the shadow beside a placement.
+func (s *easy) delays(p *pool, head *queue.Entry, layouts []place.Layout, placement []schedule.Part) bool {
+	s.hold(p.clusters.Base, placement, 1)
+	fits := p.clusters.Fits(head, layouts, s.atShadow)
+	s.hold(p.clusters.Base, placement, -1)
+	return !fits
+}
+
+// exclude rules out the long jobs that would be placed like one that delays the head. Before a planned
+// outage a longer job may be placed elsewhere.
+func (s *easy) exclude(p *pool, b *queue.Bound, e *queue.Entry) {
+	if p.clusters.Single || e.Shape == queue.Unnumbered || p.outagePlanned() {
+		return
+	}
+	if b.ExcludeDelaying(e) {
+		s.delaying = append(s.delaying, e)
+	}
+}
+
+// excludeAgain follows a start, after which jobs may be placed differently. The same shapes usually
+// still delay the head, and the queue then need not go back for the jobs that it has passed over.
+func (s *easy) excludeAgain(p *pool, b *queue.Bound, head *queue.Entry, layouts []place.Layout) {
+	still := s.delaying[:0]
+	for _, e := range s.delaying {
+		if placement := p.placement(e); placement == nil || s.delays(p, head, layouts, placement) {
+			b.ExcludeDelaying(e)
+			still = append(still, e)
+		}
+	}
+	s.delaying = still
 }
 
 // reservedLayouts returns the layouts that count for the head's shadow. A job that is split only if

@@ -63,8 +63,12 @@ func (b *Bound) ExcludeTooLong(e *Entry) {
 func (b *Bound) ExcludeUnfit(e *Entry) { b.exclude(&b.unfit, e) }
 
 // ExcludeDelaying rules out the long jobs of e's shape until the next start, since e would delay
-// a reservation.
-func (b *Bound) ExcludeDelaying(e *Entry) { b.exclude(&b.delaying, e) }
+// a reservation. It reports whether that is news.
+func (b *Bound) ExcludeDelaying(e *Entry) bool {
+	known := b.delaying.has(e.Shape)
+	b.exclude(&b.delaying, e)
+	return !known
+}
 
 // ExcludeUntilNextStart rules out all jobs of e's shape until the next start. It makes every job
 // count as long, so it is only for a pass that has no reservation.
@@ -91,3 +95,7 @@ type shapeSet [4]uint64
 
 func (s *shapeSet) add(shape uint8)      { s[shape>>6] |= 1 << (shape & 63) }
 func (s *shapeSet) has(shape uint8) bool { return s[shape>>6]&(1<<(shape&63)) != 0 }
+
+func (s *shapeSet) includes(other *shapeSet) bool {
+	return other[0]&^s[0]|other[1]&^s[1]|other[2]&^s[2]|other[3]&^s[3] == 0
+}

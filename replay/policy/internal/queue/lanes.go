@@ -22,6 +22,11 @@ type lanes struct {
 	rewound bool    // fronts is yet to be filled
 	moved   bool    // the top lane's cursor has moved on
 	changed bool    // any front may be out of date
+
+	// A lane's cursor runs ahead of the merged one. It may pass over the shapes that are ruled out until
+	// the next start only as long as those have stayed ruled out.
+	passesShapes bool
+	passedShapes shapeSet
 }
 
 type lane struct {
@@ -114,10 +119,31 @@ func (q *lanes) Skip() {
 }
 
 func (q *lanes) Peek(given *Bound) *Entry {
-	// A lane's cursor runs ahead of the merged one, and never goes back. So it must not skip the
-	// shapes that are ruled out only until the next start.
 	b := *given
-	b.delaying = shapeSet{}
+	if q.rewound {
+		q.passesShapes, q.passedShapes = !q.order.StartsRerank, shapeSet{}
+	}
+	ranTooFar := !b.delaying.includes(&q.passedShapes)
+	if ranTooFar || !q.passesShapes {
+		q.passesShapes, b.delaying = false, shapeSet{}
+	}
+	q.passedShapes = b.delaying
+	if ranTooFar && len(q.fronts) > 0 {
+		q.comeBack(&b)
+	}
+	return q.peek(&b)
+}
+
+// comeBack moves the cursors of the lanes back to the merged one.
+func (q *lanes) comeBack(b *Bound) {
+	was, movedOn := q.fronts[0].Standing, q.moved
+	q.rewound = true
+	for q.peek(b) != nil && (q.fronts[0].Before(&was) || movedOn && q.fronts[0].Entry == was.Entry) {
+		q.Skip()
+	}
+}
+
+func (q *lanes) peek(b *Bound) *Entry {
 	switch {
 	case q.rewound:
 		q.fronts = q.fronts[:0]
@@ -128,18 +154,18 @@ func (q *lanes) Peek(given *Bound) *Entry {
 			l.Rewind()
 			q.fronts = append(q.fronts, front{lane: l})
 		}
-		q.refresh(&b, true)
+		q.refresh(b, true)
 	case q.changed:
-		q.refresh(&b, q.order.StartsRerank)
+		q.refresh(b, q.order.StartsRerank)
 	case q.moved:
-		q.advanceTop(&b)
+		q.advanceTop(b)
 	}
 	q.rewound, q.changed, q.moved = false, false, false
-	if len(q.fronts) > 0 && q.seek(q.fronts[0].lane, &b) != q.fronts[0].Entry { // the bound has tightened
-		q.refresh(&b, false)
+	if len(q.fronts) > 0 && q.seek(q.fronts[0].lane, b) != q.fronts[0].Entry { // the bound has tightened
+		q.refresh(b, false)
 	}
 	if q.dormant != nil {
-		q.openDormant(&b)
+		q.openDormant(b)
 	}
 	if len(q.fronts) == 0 {
 		return nil
