@@ -213,6 +213,10 @@ func (e *Engine) retire(job *Job) {
 		e.arrivals.ended(job.row)
 		e.nextArrival = e.arrivals.next()
 	}
+	e.countFinished()
+}
+
+func (e *Engine) countFinished() {
 	e.finished++
 	if e.finished%progressStep == 0 {
 		e.reportProgress(progressStep)

@@ -20,6 +20,38 @@ func (e *Engine) run() (*schedule.Schedule, error) {
 	e.followCalendar()
 	e.out = schedule.New(e.settings, e.jobs)
 	e.nextArrival = e.arrivals.next()
+	if l := e.newPlainLoop(); l != nil {
+		l.run()
+	} else {
+		e.loop()
+	}
+	if e.err == nil && e.waiting > 0 {
+		e.failWaiting()
+	}
+	e.end(e.err == nil)
+	if e.err != nil {
+		return nil, e.err
+	}
+	e.reportProgress(e.finished % progressStep)
+	e.pieces.writeTo(e.out)
+	if e.streams && e.outputs != nil {
+		e.countTraffic()
+	}
+	if e.power != nil {
+		e.power.writeTo(e.out)
+	}
+	if e.reporter != nil {
+		e.out.Shares, e.out.Warnings = e.reporter.Report()
+	}
+	e.out.Warnings = append(e.out.Warnings, e.warnings...)
+	if users, react := e.arrivals.(*feedbackArrivals); react {
+		users.writeTo(e.out)
+	}
+	return e.out, nil
+}
+
+// loop goes from instant to instant until nothing more can happen.
+func (e *Engine) loop() {
 	eventTies := e.workload.options.EventTies
 	if e.sharing != nil {
 		e.out.Tallies = make([]schedule.Tally, e.jobs.Len())
@@ -51,29 +83,6 @@ func (e *Engine) run() (*schedule.Schedule, error) {
 			e.stepByInstant()
 		}
 	}
-	if e.err == nil && e.waiting > 0 {
-		e.failWaiting()
-	}
-	e.end(e.err == nil)
-	if e.err != nil {
-		return nil, e.err
-	}
-	e.reportProgress(e.finished % progressStep)
-	e.pieces.writeTo(e.out)
-	if e.streams && e.outputs != nil {
-		e.countTraffic()
-	}
-	if e.power != nil {
-		e.power.writeTo(e.out)
-	}
-	if e.reporter != nil {
-		e.out.Shares, e.out.Warnings = e.reporter.Report()
-	}
-	e.out.Warnings = append(e.out.Warnings, e.warnings...)
-	if users, react := e.arrivals.(*feedbackArrivals); react {
-		users.writeTo(e.out)
-	}
-	return e.out, nil
 }
 
 // stepByInstant handles all ends, then all arrivals, then one pass. A job of zero length that the

@@ -104,11 +104,15 @@ func (e *Engine) projectEnd(job *Job) {
 // endIn sets a running job's true and estimated end, counted from now.
 func (e *Engine) endIn(job *Job, run, estimate schedule.Time) {
 	if max(run, estimate) >= lastInstant-max(e.now, 0) {
-		e.Fail(fmt.Errorf("job %d could end after %.0g s, the latest time that a replay can reach", job.ID(), lastInstant.Seconds()))
+		e.failTooLate(job.ID())
 	}
 	job.end, job.estimatedEnd = e.now+run, e.now+estimate
 	if estimate < run && e.predictions != nil {
 		e.predictions.watch(job)
 	}
 	e.ends.push(end{job.end, uint32(job.serial), job.slot})
+}
+
+func (e *Engine) failTooLate(job int64) {
+	e.Fail(fmt.Errorf("job %d could end after %.0g s, the latest time that a replay can reach", job, lastInstant.Seconds()))
 }

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"github.com/trace/trace/replay"
+	"github.com/trace/trace/replay/internal/plain"
 	"github.com/trace/trace/replay/policy/internal/active"
 	"github.com/trace/trace/replay/policy/internal/batch"
 	"github.com/trace/trace/replay/policy/internal/external"
@@ -49,6 +50,8 @@ func (c *config) build(engine *replay.Engine) (replay.Scheduler, error) {
 		return packing.New(engine, c.packing, jobs), nil
 	case c.onNodes():
 		return nodebatch.New(engine, c.nodesConfig(), jobs), nil
+	case c.isPlain():
+		return plainScheduler{batch.New(engine, c.batch, jobs), plain.Policy{Backfills: c.batch.Backfill == "easy"}}, nil
 	default:
 		return batch.New(engine, c.batch, jobs), nil
 	}
