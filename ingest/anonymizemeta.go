@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/trace/trace/internal/lazy"
 	"github.com/trace/trace/workload"
 )
 
@@ -76,20 +77,20 @@ func withoutWords(text string, words []string) string {
 const stepStart = `^((?:; Conversion: )?)`
 
 var (
-	conditionStep = regexp.MustCompile(stepStart + "where .*([\"'`]|\\b(user|group|account|name|reservation|source_id|status_code)\\b).*")
-	generateStep  = regexp.MustCompile(stepStart + `(generate .*?trace:).*`)
-	replayStep    = regexp.MustCompile(stepStart + `.* as replayed under ([\w+-]*).*`)
+	conditionStep = lazy.Regexp(stepStart + "where .*([\"'`]|\\b(user|group|account|name|reservation|source_id|status_code)\\b).*")
+	generateStep  = lazy.Regexp(stepStart + `(generate .*?trace:).*`)
+	replayStep    = lazy.Regexp(stepStart + `.* as replayed under ([\w+-]*).*`)
 )
 
 func stepWithoutNames(step string) string {
 	oneLine := strings.ReplaceAll(step, "\n", " ")
-	oneLine = conditionStep.ReplaceAllString(oneLine, "${1}where "+omitted)
-	oneLine = generateStep.ReplaceAllString(oneLine, "${1}${2}"+omitted)
-	return replayStep.ReplaceAllString(oneLine, "${1}"+omitted+" as replayed under ${2}")
+	oneLine = conditionStep().ReplaceAllString(oneLine, "${1}where "+omitted)
+	oneLine = generateStep().ReplaceAllString(oneLine, "${1}${2}"+omitted)
+	return replayStep().ReplaceAllString(oneLine, "${1}"+omitted+" as replayed under ${2}")
 }
 
 // quoted matches what %q has written.
-var quoted = regexp.MustCompile(`"(\\.|[^"\\])*"`)
+var quoted = lazy.Regexp(`"(\\.|[^"\\])*"`)
 
 // warningsWithoutNames keeps what this pass warns of, without its quotations and files. Of the
 // warnings that a job table has stored it keeps only the count, since their files are not known.
@@ -109,7 +110,7 @@ func (p *pass) warningsWithoutNames(warnings []string) []string {
 			continue
 		}
 		warning, _, _ = strings.Cut(warning, "; the first: ")
-		warning = quoted.ReplaceAllString(warning, omitted)
+		warning = quoted().ReplaceAllString(warning, omitted)
 		for _, f := range p.trace.files {
 			warning = strings.ReplaceAll(warning, f.name, "the log")
 		}

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/trace/trace/internal/bytesize"
 	"github.com/trace/trace/internal/duration"
+	"github.com/trace/trace/internal/lazy"
 	"github.com/trace/trace/internal/nearest"
 	"github.com/trace/trace/workload"
 )
@@ -25,7 +25,7 @@ const (
 
 var (
 	swimFields = [...]string{"job", "submit", "gap", "input bytes", "shuffle bytes", "output bytes"}
-	swimName   = regexp.MustCompile(`(?i)^job_?\d+$`)
+	swimName   = lazy.Regexp(`(?i)^job_?\d+$`)
 )
 
 // A taskModel turns a MapReduce job's bytes into tasks.
@@ -113,7 +113,7 @@ func isSWIM(f *file, o *Options) bool {
 	return !o.describesTable() && mostly(lines, func(line string) bool {
 		cells := swimCells(line)
 		_, err := parseSWIM(cells)
-		return err == nil && swimName.MatchString(cells[0])
+		return err == nil && swimName().MatchString(cells[0])
 	})
 }
 
@@ -147,7 +147,7 @@ func readSWIM(p *pass) error {
 				return nil
 			}
 			job, err := parseSWIM(cells)
-			if err != nil && len(names) == 0 && !swimName.MatchString(cells[0]) { // a title or a header
+			if err != nil && len(names) == 0 && !swimName().MatchString(cells[0]) { // a title or a header
 				return nil
 			}
 			p.report.Records++

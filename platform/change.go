@@ -139,7 +139,7 @@ func (s *Site) changeSlurm(c change) error {
 	switch {
 	case s.Slurm == "":
 		return errors.New("the platform is not from a slurm.conf; set the policy's own keys with --set")
-	case !schedulerSetting.MatchString(c.setting) || strings.ContainsAny(c.value, "\n#\\"):
+	case !schedulerSetting().MatchString(c.setting) || strings.ContainsAny(c.value, "\n#\\"):
 		return errors.New("only the Priority and Scheduler settings can be changed, as in slurm.PriorityWeightAge=1000")
 	}
 	lines := slices.DeleteFunc(strings.SplitAfter(s.Slurm, "\n"), func(line string) bool {

@@ -30,7 +30,7 @@ func (p Platform) WithLimits(path string) (Platform, error) {
 	s.warn(path, "ignored, though they affect scheduling", slices.Compact(ignored))
 	s.warn(path, "the file does not say what is below these accounts, so their limits hold for no job; add ParentName to sacctmgr's format",
 		emptyAccounts(listing.Associations))
-	if len(s.Limits) > before && s.Slurm != "" && !enforcesLimits.MatchString(s.Slurm) {
+	if len(s.Limits) > before && s.Slurm != "" && !enforcesLimits().MatchString(s.Slurm) {
 		s.Warnings = append(s.Warnings, path+": its limits hold in the replay, though slurm.conf does not enforce them (AccountingStorageEnforce)")
 	}
 	limited, err := p.WithSite(s)

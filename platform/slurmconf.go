@@ -7,21 +7,21 @@ import (
 	"io/fs"
 	"math"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/trace/trace/internal/hostlist"
+	"github.com/trace/trace/internal/lazy"
 	"github.com/trace/trace/internal/slurmconf"
 	"github.com/trace/trace/internal/textfile"
 )
 
 var (
-	bearsOnScheduling = regexp.MustCompile(
+	bearsOnScheduling = lazy.Regexp(
 		`(?i)^(prio|scheduler|preempt|select|fairshare|topology|overtimelimit|accountingstorageenforce|jobsubmit|completewait|licenses)`)
-	schedulerSetting = regexp.MustCompile(`(?i)^(priority|scheduler)[a-z]+$`)
-	namesNodes       = regexp.MustCompile(`(?i)^(nodename|partitionname)\b`)
-	enforcesLimits   = regexp.MustCompile(`(?im)^accountingstorageenforce\s*=.*(limits|safe|all|2)`)
+	schedulerSetting = lazy.Regexp(`(?i)^(priority|scheduler)[a-z]+$`)
+	namesNodes       = lazy.Regexp(`(?i)^(nodename|partitionname)\b`)
+	enforcesLimits   = lazy.Regexp(`(?im)^accountingstorageenforce\s*=.*(limits|safe|all|2)`)
 )
 
 // A slurmSite gathers what slurm.conf and the files beside it say.
@@ -160,7 +160,7 @@ func (c *slurmSite) line(line slurmconf.Line) error {
 	all := options(line.Options())
 	name := strings.ToLower(line.Name)
 	switch {
-	case name == "" && (bearsOnScheduling.MatchString(line.Text) || namesNodes.MatchString(line.Text)) && !strings.HasSuffix(line.Text, ":"):
+	case name == "" && (bearsOnScheduling().MatchString(line.Text) || namesNodes().MatchString(line.Text)) && !strings.HasSuffix(line.Text, ":"):
 		return fmt.Errorf("%.60q is not Name=value", line.Text)
 	case name == "" || len(all) == 0:
 	case name == "nodename":
@@ -182,7 +182,7 @@ func (c *slurmSite) line(line slurmconf.Line) error {
 		c.ignore("DownNodes")
 	default:
 		c.settings = append(c.settings, all...)
-		if bearsOnScheduling.MatchString(name) {
+		if bearsOnScheduling().MatchString(name) {
 			c.site.Slurm += line.Name + "=" + line.Value + "\n"
 		}
 	}

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"image/color"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/trace/trace/internal/lazy"
 	"github.com/trace/trace/internal/nearest"
 	"github.com/trace/trace/internal/tomlfile"
 	"github.com/trace/trace/table"
@@ -186,10 +186,10 @@ func (d *dashText) UnmarshalText(text []byte) (err error) {
 
 type colourText struct{ hue color.RGBA }
 
-var hexColour = regexp.MustCompile(`^#([[:xdigit:]]{3}){1,2}$`)
+var hexColour = lazy.Regexp(`^#([[:xdigit:]]{3}){1,2}$`)
 
 func (c *colourText) UnmarshalText(text []byte) error {
-	if !hexColour.Match(text) {
+	if !hexColour().Match(text) {
 		at, err := oneOf("colour", bytes.Replace(bytes.ToLower(text), []byte("gray"), []byte("grey"), 1), hueNames)
 		if err != nil {
 			return fmt.Errorf(`%w; any other is written as "#0072b2"`, err)

@@ -1,17 +1,18 @@
 package table
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/trace/trace/internal/lazy"
 )
 
 var (
-	flagName = regexp.MustCompile(`(^|[ (])--([a-z])`)
+	flagName = lazy.Regexp(`(^|[ (])--([a-z])`)
 	// conditions is the note that states the platform and the seed, with whatever else held for every row.
-	conditions = regexp.MustCompile(`(?i)\bplatform .*; seed `)
+	conditions = lazy.Regexp(`(?i)\bplatform .*; seed `)
 	// bookkeeping is a note that counts what was done with the log's jobs, or names a command to run.
-	bookkeeping = regexp.MustCompile(`(?i)(^|: )(excluded|rejected|substituted): |\b(see|run|with) trace [a-z]+`)
+	bookkeeping = lazy.Regexp(`(?i)(^|: )(excluded|rejected|substituted): |\b(see|run|with) trace [a-z]+`)
 )
 
 // caption sorts what a table says into the sentences that belong under it in a paper, and the remarks
@@ -20,9 +21,9 @@ func (v *view) caption() (sentences, remarks []string) {
 	sentences = []string{v.title}
 	for _, note := range v.notes {
 		switch {
-		case conditions.MatchString(note):
-			sentences = append(sentences, flagName.ReplaceAllString(note, "$1$2"))
-		case flagName.MatchString(note) || bookkeeping.MatchString(note):
+		case conditions().MatchString(note):
+			sentences = append(sentences, flagName().ReplaceAllString(note, "$1$2"))
+		case flagName().MatchString(note) || bookkeeping().MatchString(note):
 			remarks = append(remarks, note)
 		default:
 			sentences = append(sentences, note)

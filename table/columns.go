@@ -2,11 +2,11 @@ package table
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/trace/trace/internal/glossary"
+	"github.com/trace/trace/internal/lazy"
 	"github.com/trace/trace/internal/usage"
 )
 
@@ -59,13 +59,13 @@ func (s *source) withChanges(columns keys, changes map[*Column]*Column) keys {
 	return columns
 }
 
-var percentileOf = regexp.MustCompile(`^(?:median|p[0-9.]+)_(.+)$`)
+var percentileOf = lazy.Regexp(`^(?:median|p[0-9.]+)_(.+)$`)
 
 // byMeasure puts each median and percentile after its mean.
 func byMeasure(columns keys) keys {
 	names := each(columns, func(c *Column) string { return c.Name })
 	place := func(c *Column) int {
-		if parts := percentileOf.FindStringSubmatch(c.Name); parts != nil && slices.Contains(names, "mean_"+parts[1]) {
+		if parts := percentileOf().FindStringSubmatch(c.Name); parts != nil && slices.Contains(names, "mean_"+parts[1]) {
 			return slices.Index(names, "mean_"+parts[1])
 		}
 		return slices.Index(names, c.Name)
@@ -80,7 +80,7 @@ func (s *source) isByClass() bool {
 
 // isMinorPercentile holds for those of other measures than the wait, which would double a long table.
 func isMinorPercentile(c *Column) bool {
-	return percentileOf.MatchString(c.Name) && !strings.HasSuffix(c.Name, "_wait")
+	return percentileOf().MatchString(c.Name) && !strings.HasSuffix(c.Name, "_wait")
 }
 
 func isAboutPolicies(columns []Column) bool { return len(columns) > 0 && columns[0].Name == "policy" }

@@ -1,11 +1,12 @@
 package table
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/trace/trace/internal/lazy"
 )
 
 // A strip is one printed column: its heading, then its cells.
@@ -16,11 +17,11 @@ type strip struct {
 	spanner    string // a heading that it shares with its neighbours
 }
 
-var writtenNumber = regexp.MustCompile(`^(-?[0-9]+(\.[0-9]+)?)( ± [0-9.]+)?$`)
+var writtenNumber = lazy.Regexp(`^(-?[0-9]+(\.[0-9]+)?)( ± [0-9.]+)?$`)
 
 // textCell takes a text such as "-12 ± 3" for the number that it is.
 func textCell(text string) cell {
-	parts := writtenNumber.FindStringSubmatch(text)
+	parts := writtenNumber().FindStringSubmatch(text)
 	if parts == nil {
 		return cell{text: text}
 	}

@@ -3,11 +3,11 @@ package table
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/trace/trace/internal/lazy"
 	"github.com/trace/trace/internal/usage"
 )
 
@@ -20,14 +20,14 @@ type NumberFormat struct {
 }
 
 var (
-	numberPattern = regexp.MustCompile(`^(?:(#,##)?(0)(?:\.(0{1,12}))?)? *(%|us|µs|ms|s|min|h|d)?$`)
+	numberPattern = lazy.Regexp(`^(?:(#,##)?(0)(?:\.(0{1,12}))?)? *(%|us|µs|ms|s|min|h|d)?$`)
 	secondsIn     = map[string]float64{"us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1, "min": 60, "h": 3600, "d": 86400}
 )
 
 // UnmarshalText reads a pattern as spreadsheets have them, a unit, or both: "0.00", "#,##0",
 // "0.0%", "h" or "0.0 min". A unit of time applies to times, and % to numbers without a unit.
 func (f *NumberFormat) UnmarshalText(text []byte) error {
-	parts := numberPattern.FindStringSubmatch(strings.TrimSpace(string(text)))
+	parts := numberPattern().FindStringSubmatch(strings.TrimSpace(string(text)))
 	if parts == nil {
 		return usage.Errorf("a number format cannot be %q; write one such as 0, 0.00, #,##0, 0.0%% or 0.0 h, with the unit us, ms, s, min, h or d", text)
 	}
@@ -119,11 +119,11 @@ func decimalsWithIntervals(values, intervals []float64) int {
 	return min(max(decimals, -magnitude(slices.Min(wide))), decimals+2)
 }
 
-var wholePart = regexp.MustCompile(`^(-?[0-9]+)([0-9]{3})`)
+var wholePart = lazy.Regexp(`^(-?[0-9]+)([0-9]{3})`)
 
 func withThousands(number string) string {
-	for wholePart.MatchString(number) {
-		number = wholePart.ReplaceAllString(number, "$1,$2")
+	for wholePart().MatchString(number) {
+		number = wholePart().ReplaceAllString(number, "$1,$2")
 	}
 	return number
 }

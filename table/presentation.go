@@ -5,9 +5,9 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 
+	"github.com/trace/trace/internal/lazy"
 	"github.com/trace/trace/internal/usage"
 )
 
@@ -54,11 +54,11 @@ const (
 	Higher Direction = "higher"
 )
 
-var latexLabel = regexp.MustCompile(`^[A-Za-z0-9:._/+-]*$`)
+var latexLabel = lazy.Regexp(`^[A-Za-z0-9:._/+-]*$`)
 
 // Validate finds the mistakes that show without a table.
 func (p Presentation) Validate() error {
-	if !latexLabel.MatchString(p.Label) {
+	if !latexLabel().MatchString(p.Label) {
 		return usage.Errorf("a label cannot be %q; use letters, digits and :._/+-", p.Label)
 	}
 	var wrong []string

@@ -3,9 +3,10 @@ package table
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/trace/trace/internal/lazy"
 )
 
 // writeFitted lets LaTeX measure a tabular that may be wider than the text. It is shrunk to fit if
@@ -85,7 +86,7 @@ func unfolded(p panel) (_ panel, headerRows int) {
 }
 
 var (
-	exponent     = regexp.MustCompile(`e\+?(-?)0*([0-9]+)`)
+	exponent     = lazy.Regexp(`e\+?(-?)0*([0-9]+)`)
 	latexDaggers = strings.NewReplacer("†", `\dagger`, "‡", `\ddagger`)
 )
 
@@ -95,7 +96,7 @@ func latexCell(c cell) string {
 	case c.text == unknown:
 		text = "--"
 	case c.number:
-		text = exponent.ReplaceAllString(strings.ReplaceAll(text, "inf", `$\infty$`), `$$\times10^{$1$2}$$`)
+		text = exponent().ReplaceAllString(strings.ReplaceAll(text, "inf", `$\infty$`), `$$\times10^{$1$2}$$`)
 	case strings.HasPrefix(text, "("): // booktabs' rules look ahead for one
 		text = "{}" + text
 	}

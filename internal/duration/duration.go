@@ -4,9 +4,10 @@ package duration
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/trace/trace/internal/lazy"
 )
 
 // Max is the longest duration and the latest time, in seconds: about 3,000 years. In microseconds,
@@ -31,12 +32,12 @@ func Parse(text string) (float64, error) {
 	return math.Abs(seconds), nil // -0 would print as a negative time
 }
 
-var numberWithUnit = regexp.MustCompile(`(\d+\.?\d*|\.\d+) *([a-z]+) *`)
+var numberWithUnit = lazy.Regexp(`(\d+\.?\d*|\.\d+) *([a-z]+) *`)
 
 // sumOfTerms returns the seconds in "1h30m", or -1 if text is not of that form.
 func sumOfTerms(text string) float64 {
 	seconds, matched := 0.0, 0
-	for _, term := range numberWithUnit.FindAllStringSubmatch(text, -1) {
+	for _, term := range numberWithUnit().FindAllStringSubmatch(text, -1) {
 		n, err := strconv.ParseFloat(term[1], 64)
 		if unit, ok := units[term[2]]; ok && err == nil {
 			seconds += n * unit

@@ -5,9 +5,10 @@
 package glossary
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/trace/trace/internal/lazy"
 )
 
 // The endings of columns that are derived from another.
@@ -37,13 +38,13 @@ var spelledOut = map[string]string{
 }
 
 var (
-	ourName    = regexp.MustCompile(`^([a-z0-9_]|[0-9]\.[0-9])*$`)
-	percentile = regexp.MustCompile(`^p([0-9]+(\.[0-9]+)?)$`)
+	ourName    = lazy.Regexp(`^([a-z0-9_]|[0-9]\.[0-9])*$`)
+	percentile = lazy.Regexp(`^p([0-9]+(\.[0-9]+)?)$`)
 )
 
 // Words returns a column's name as a heading says it. A user's text, as in a pivot, stays as it is.
 func Words(column string) string {
-	if !ourName.MatchString(column) {
+	if !ourName().MatchString(column) {
 		return column
 	}
 	if phrase, ok := phrases[column]; ok {
@@ -65,7 +66,7 @@ func Words(column string) string {
 	for i, word := range words {
 		if long, ok := spelledOut[word]; ok {
 			words[i] = long
-		} else if percentile.MatchString(word) {
+		} else if percentile().MatchString(word) {
 			words[i] = ordinal(word[1:]) + " percentile"
 		}
 	}
@@ -82,7 +83,7 @@ func ordinal(number string) string {
 }
 
 var (
-	delay          = regexp.MustCompile(`(^|_)(mean|median|max|p[0-9.]+)_(wait|response|(bounded_)?slowdown|lateness|latency|total_wait)$`)
+	delay          = lazy.Regexp(`(^|_)(mean|median|max|p[0-9.]+)_(wait|response|(bounded_)?slowdown|lateness|latency|total_wait)$`)
 	lowerIsBetter  = []string{"makespan", "mean_makespan", "mean_makespan_ratio", "final_backlog", "evictions", "lost_work", "capacity_loss", "share_gap", "stranded", "energy_kwh", "carbon_kg", "energy_cost"}
 	higherIsBetter = []string{
 		"utilization", "net_utilization", "jain_wait", "jain_bounded_slowdown", "jain_share",
@@ -97,7 +98,7 @@ func Better(column string) int {
 	switch {
 	case strings.HasPrefix(column, "recorded_"), strings.HasPrefix(column, "baseline_"):
 		return 0
-	case delay.MatchString(column) || slices.Contains(lowerIsBetter, column):
+	case delay().MatchString(column) || slices.Contains(lowerIsBetter, column):
 		return -1
 	case slices.Contains(higherIsBetter, column):
 		return 1
@@ -138,7 +139,7 @@ func statisticMeaning(column string) string {
 	switch {
 	case !known:
 		return ""
-	case percentile.MatchString(statistic):
+	case percentile().MatchString(statistic):
 		return "For " + statistic[1:] + "% of the jobs, " + quantity + " is at most this."
 	case statistics[statistic] != "":
 		return statistics[statistic] + " of " + quantity + "."

@@ -10,6 +10,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 )
 
+// LZ4 would take a tenth off the time of a plain replay, but older readers of Parquet lack it.
 var compressor = &zstd.Codec{Level: zstd.SpeedFastest}
 
 // A chunkWriter holds one column's compressed pages until the row group ends.

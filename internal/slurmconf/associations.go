@@ -5,18 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/trace/trace/internal/delimited"
+	"github.com/trace/trace/internal/lazy"
 )
 
 var (
-	dumpLine   = regexp.MustCompile(`(?mi)^[ \t]*(cluster|parent|account|user|qos)[ \t]+-[ \t]+('[^']*'|"[^"]*"|[^:\s]+)[ \t]*(:.*)?\r?$`)
-	dumpOption = regexp.MustCompile(`:\s*(\w+)\s*=\s*('[^']*'|"[^"]*"|[^:]*(?::\d[^:]*)*)`)
-	ruledTable = regexp.MustCompile(`(?m)^-{4,} -{4,}`)
+	dumpLine   = lazy.Regexp(`(?mi)^[ \t]*(cluster|parent|account|user|qos)[ \t]+-[ \t]+('[^']*'|"[^"]*"|[^:\s]+)[ \t]*(:.*)?\r?$`)
+	dumpOption = lazy.Regexp(`:\s*(\w+)\s*=\s*('[^']*'|"[^"]*"|[^:]*(?::\d[^:]*)*)`)
+	ruledTable = lazy.Regexp(`(?m)^-{4,} -{4,}`)
 )
 
 // Root is the name of the account at the top of the tree.
@@ -53,7 +53,7 @@ func ReadLimits(path, text string) (Listing, error) {
 
 func read(path, text string, l Listing) (Listing, error) {
 	l.QOS = map[string]float64{}
-	if dumpLine.MatchString(text) {
+	if dumpLine().MatchString(text) {
 		return readDump(path, text, l)
 	}
 	return readTable(path, text, l)
@@ -78,13 +78,13 @@ func readDump(path, text string, l Listing) (_ Listing, err error) {
 
 // addDumped adds a line of a dump, and returns the account that the next one is under.
 func (l *Listing) addDumped(line, parent string) (string, error) {
-	fields := dumpLine.FindStringSubmatch(line)
+	fields := dumpLine().FindStringSubmatch(line)
 	if fields == nil {
 		return "", errors.New("a line of sacctmgr dump begins with Cluster, QOS, Parent, Account or User, a dash and a name")
 	}
 	options := map[string]string{}
 	var limits Limits
-	for _, option := range dumpOption.FindAllStringSubmatch(fields[3], -1) {
+	for _, option := range dumpOption().FindAllStringSubmatch(fields[3], -1) {
 		value := strings.Trim(option[2], `'" `)
 		options[strings.ToLower(option[1])] = value
 		if !l.wantsLimits() {
@@ -142,7 +142,7 @@ type indented struct {
 }
 
 func readTable(path, text string, l Listing) (Listing, error) {
-	if ruledTable.MatchString(text) {
+	if ruledTable().MatchString(text) {
 		return Listing{}, fmt.Errorf("%s is in fixed columns, which cut long names short; write it again with -P", path)
 	}
 	r, err := delimited.NewReader(path, strings.NewReader(text), "Account", "User", "RawShares", "Share", "Name", "Priority")

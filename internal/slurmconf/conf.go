@@ -5,8 +5,9 @@ package slurmconf
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
+
+	"github.com/trace/trace/internal/lazy"
 )
 
 const (
@@ -16,10 +17,10 @@ const (
 
 var (
 	// scontrol puts spaces around the "=", and may leave the value out.
-	settingPattern = regexp.MustCompile(`^([\w\[\]]+)\s*=\s*(.*)$`)
-	optionPattern  = regexp.MustCompile(`(\w+)\s*=\s*("[^"]*"|\S*)`)
-	nextSetting    = regexp.MustCompile(`(?i)\s(priority|scheduler)[a-z]+\s*=`)
-	comment        = regexp.MustCompile(`(^|[^\\])#.*`)
+	settingPattern = lazy.Regexp(`^([\w\[\]]+)\s*=\s*(.*)$`)
+	optionPattern  = lazy.Regexp(`(\w+)\s*=\s*("[^"]*"|\S*)`)
+	nextSetting    = lazy.Regexp(`(?i)\s(priority|scheduler)[a-z]+\s*=`)
+	comment        = lazy.Regexp(`(^|[^\\])#.*`)
 )
 
 // A Line is one setting, without its comment and with its continuation lines joined.
@@ -35,7 +36,7 @@ type Option struct{ Name, Value string }
 // Options returns every Name=value of the line, from the first.
 func (l Line) Options() []Option {
 	var options []Option
-	for _, match := range optionPattern.FindAllStringSubmatch(l.Text, -1) {
+	for _, match := range optionPattern().FindAllStringSubmatch(l.Text, -1) {
 		options = append(options, Option{match[1], strings.Trim(match[2], `"`)})
 	}
 	return options
@@ -60,7 +61,7 @@ type reader struct {
 func (r *reader) file(path, text string) error {
 	var joined strings.Builder
 	for i, line := range strings.Split(text+"\n", "\n") {
-		line, continues := strings.CutSuffix(strings.TrimSpace(comment.ReplaceAllString(line, "$1")), `\`)
+		line, continues := strings.CutSuffix(strings.TrimSpace(comment().ReplaceAllString(line, "$1")), `\`)
 		joined.WriteString(line)
 		if continues {
 			continue
@@ -77,7 +78,7 @@ func (r *reader) file(path, text string) error {
 }
 
 func (r *reader) line(path, text string) error {
-	words, setting := strings.Fields(text), settingPattern.FindStringSubmatch(text)
+	words, setting := strings.Fields(text), settingPattern().FindStringSubmatch(text)
 	switch {
 	case text == "":
 		return nil
@@ -88,7 +89,7 @@ func (r *reader) line(path, text string) error {
 	}
 	// A line may hold several settings. A partition's PriorityTier is not one, but an option.
 	name, value, rest := setting[1], setting[2], ""
-	if at := nextSetting.FindStringIndex(value); at != nil && !strings.EqualFold(name, "PartitionName") {
+	if at := nextSetting().FindStringIndex(value); at != nil && !strings.EqualFold(name, "PartitionName") {
 		value, rest = value[:at[0]], value[at[0]:]
 	}
 	value = strings.Trim(value, `" `)

@@ -4,10 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/trace/trace/internal/lazy"
 )
 
 // Number reads a setting of 32 bits, such as a weight. As in Slurm, a final k multiplies by 1024, a
@@ -39,7 +40,7 @@ func Switch(text string) (bool, error) {
 	return false, errors.New("it must be YES or NO")
 }
 
-var timePattern = regexp.MustCompile(`^(?:(\d+)-)?(\d+)(?::(\d+))?(?::(\d+))?$`)
+var timePattern = lazy.Regexp(`^(?:(\d+)-)?(\d+)(?::(\d+))?(?::(\d+))?$`)
 
 // Seconds reads minutes[:seconds], hours:minutes:seconds or days-hours[:minutes[:seconds]].
 // INFINITE and UNLIMITED are +Inf.
@@ -47,7 +48,7 @@ func Seconds(text string) (float64, error) {
 	if slices.Contains([]string{"infinite", "unlimited", "-1"}, strings.ToLower(text)) {
 		return math.Inf(1), nil
 	}
-	fields := timePattern.FindStringSubmatch(text)
+	fields := timePattern().FindStringSubmatch(text)
 	if fields == nil {
 		return 0, errors.New("it must be a time such as 30 (minutes), 12:00:00 or 7-0 (days-hours)")
 	}
@@ -68,14 +69,14 @@ func List(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' || r == '\t' })
 }
 
-var sizePattern = regexp.MustCompile(`(?i)^(\d+\.?\d*) *([kmgtp]?)i?b?$`)
+var sizePattern = lazy.Regexp(`(?i)^(\d+\.?\d*) *([kmgtp]?)i?b?$`)
 
 // Mebibytes reads an amount of memory, such as 16000 or 16G. UNLIMITED is 0.
 func Mebibytes(text string) (int64, error) {
 	if slices.Contains([]string{"unlimited", "infinite", "none"}, strings.ToLower(text)) {
 		return 0, nil
 	}
-	if fields := sizePattern.FindStringSubmatch(text); fields != nil {
+	if fields := sizePattern().FindStringSubmatch(text); fields != nil {
 		size, _ := strconv.ParseFloat(fields[1], 64)
 		if fields[2] != "" {
 			size *= math.Pow(1024, float64(strings.Index("kmgtp", strings.ToLower(fields[2]))-1))

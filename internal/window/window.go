@@ -3,11 +3,12 @@ package window
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/trace/trace/internal/lazy"
 )
 
 // A Window is the time from one moment to another. Either may be none, which leaves that end open.
@@ -44,14 +45,14 @@ func (w Window) reversed() error {
 	return fmt.Errorf("the window must end after it begins, and %s is not after %s", w.To, w.From)
 }
 
-var yearOrQuarter = regexp.MustCompile(`^(\d{4})(?:-?[qQ]([1-4]))?$`)
+var yearOrQuarter = lazy.Regexp(`^(\d{4})(?:-?[qQ]([1-4]))?$`)
 
 // calendarBounds returns the first day of the period that text names, and that of the next.
 func calendarBounds(text string) (from, to string, ok bool) {
 	var first time.Time
 	var months, days int
 	m, _ := ParseMoment(text) // what is no date has no layout
-	switch match := yearOrQuarter.FindStringSubmatch(text); {
+	switch match := yearOrQuarter().FindStringSubmatch(text); {
 	case match != nil:
 		year, _ := strconv.Atoi(match[1])
 		first, months = time.Date(year, time.January, 1, 0, 0, 0, 0, time.UTC), 12

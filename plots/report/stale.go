@@ -9,10 +9,10 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"github.com/trace/trace/internal/atomicfile"
+	"github.com/trace/trace/internal/lazy"
 )
 
 // A record is what a page remembers of a file that was saved beside it. The folder's next report
@@ -24,9 +24,9 @@ type record struct {
 }
 
 var (
-	recordTag = regexp.MustCompile(`<meta name="trace-file" content="([^"]*)" data-kind="([^"]*)" data-content="(\w*)" data-drawing="(\w*)">`)
+	recordTag = lazy.Regexp(`<meta name="trace-file" content="([^"]*)" data-kind="([^"]*)" data-content="(\w*)" data-drawing="(\w*)">`)
 	// linkedFile finds the files of a page from release 204d838, which has links and no records.
-	linkedFile = regexp.MustCompile(`<a href="\./([^"]*)">`)
+	linkedFile = lazy.Regexp(`<a href="\./([^"]*)">`)
 )
 
 func fingerprint(content []byte) string {
@@ -40,10 +40,10 @@ func readRecords(dir string) ([]record, error) {
 		return nil, nil
 	}
 	var records []record
-	for _, tag := range recordTag.FindAllSubmatch(page, -1) {
+	for _, tag := range recordTag().FindAllSubmatch(page, -1) {
 		records = append(records, record{html.UnescapeString(string(tag[1])), html.UnescapeString(string(tag[2])), string(tag[3]), string(tag[4])})
 	}
-	for _, link := range linkedFile.FindAllSubmatch(page, -1) {
+	for _, link := range linkedFile().FindAllSubmatch(page, -1) {
 		name, _ := url.PathUnescape(html.UnescapeString(string(link[1]))) // "" is no plain name
 		records = append(records, record{Name: name})
 	}

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/trace/trace/internal/duration"
+	"github.com/trace/trace/internal/lazy"
 	"github.com/trace/trace/internal/slurmconf"
 	"github.com/trace/trace/replay/schedule"
 )
@@ -137,15 +137,15 @@ var schedulerParameters = map[string]schedulerParameter{
 }
 
 var (
-	bearsOnChoices = regexp.MustCompile(`(?i)^(prio|sched|preempt|select|fairshare|topology|overtimelimit|accountingstorageenforce|jobsubmit|completewait|licenses)`)
+	bearsOnChoices = lazy.Regexp(`(?i)^(prio|sched|preempt|select|fairshare|topology|overtimelimit|accountingstorageenforce|jobsubmit|completewait|licenses)`)
 	// readBySite has the settings that a platform of nodes has taken, or has warned of itself.
-	readBySite = regexp.MustCompile(`(?i)^(select|topology|accountingstorageenforce)`)
+	readBySite = lazy.Regexp(`(?i)^(select|topology|accountingstorageenforce)`)
 	// idleSetting has those that matter only beside another, which gets the warning, or not at all.
-	idleSetting = regexp.MustCompile(`(?i)^(schedulertimeslice|schedulerport|schedulerrootfilter|preemptexempttime|preemptparameters)$`)
-	switchedOff = regexp.MustCompile(`^(([a-z_]+/)?(none|default|flat)|off|no|0|0 (sec|min)|\(null\))$`)
+	idleSetting = lazy.Regexp(`(?i)^(schedulertimeslice|schedulerport|schedulerrootfilter|preemptexempttime|preemptparameters)$`)
+	switchedOff = lazy.Regexp(`^(([a-z_]+/)?(none|default|flat)|off|no|0|0 (sec|min)|\(null\))$`)
 	// idleParameter has the scheduler's parameters that are about its own work, which takes no time in a
 	// replay, or about what happens before a job is submitted and after it has started.
-	idleParameter = regexp.MustCompile(`^(bf_continue|bf_max_time|bf_yield_.*|build_queue_timeout|max_sched_time|sched_min_interval|max_rpc_c.*|` +
+	idleParameter = lazy.Regexp(`^(bf_continue|bf_max_time|bf_yield_.*|build_queue_timeout|max_sched_time|sched_min_interval|max_rpc_c.*|` +
 		`max_script_size|max_array_tasks|max_depend_depth|kill_invalid_depend|nohold_on_prolog_fail|.*_wait_nodes|enable_user_top|)$`)
 )
 
@@ -197,7 +197,7 @@ func (c *slurmConf) setting(name string) *slurmSetting {
 
 func (c *slurmConf) line(line slurmconf.Line) error {
 	switch {
-	case line.Name == "" && bearsOnChoices.MatchString(line.Text) && !strings.HasSuffix(line.Text, ":"):
+	case line.Name == "" && bearsOnChoices().MatchString(line.Text) && !strings.HasSuffix(line.Text, ":"):
 		return fmt.Errorf("%q is not Name=value", line.Text)
 	case strings.EqualFold(line.Name, "PartitionName"):
 		return c.partition(line.Options())
@@ -210,7 +210,7 @@ func (c *slurmConf) line(line slurmconf.Line) error {
 		note(&c.repeated, line.Name)
 	}
 	*s = slurmSetting{}
-	if line.Value == "" || c.onNodes && readBySite.MatchString(line.Name) {
+	if line.Value == "" || c.onNodes && readBySite().MatchString(line.Name) {
 		return nil
 	}
 	if err := s.read(line.Name, strings.ToLower(line.Value), c.onNodes); err != nil {
@@ -248,7 +248,7 @@ func (s *slurmSetting) read(name, value string, onNodes bool) error {
 		s.priorityFlags(value)
 	case lower == "schedulerparameters":
 		return s.schedulerParameters(value, onNodes)
-	case bearsOnChoices.MatchString(name) && !idleSetting.MatchString(name) && !switchedOff.MatchString(value):
+	case bearsOnChoices().MatchString(name) && !idleSetting().MatchString(name) && !switchedOff().MatchString(value):
 		note(&s.ignored, name)
 	}
 	return nil
@@ -273,7 +273,7 @@ func (s *slurmSetting) schedulerParameters(list string, onNodes bool) error {
 		parameter, known := schedulerParameters[name]
 		n, err := strconv.ParseUint(value, 10, 64)
 		switch {
-		case idleParameter.MatchString(name):
+		case idleParameter().MatchString(name):
 		case !known || parameter.needsNodes && !onNodes || text == "sched_interval=-1":
 			note(&s.ignored, name)
 		case seen[name]:

@@ -3,11 +3,11 @@ package run
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/trace/trace/internal/lazy"
 	"github.com/trace/trace/internal/nearest"
 	"github.com/trace/trace/replay/schedule"
 )
@@ -22,14 +22,14 @@ func (s Spec) parseDependencies(setup *Setup) error {
 }
 
 // bandwidthSyntax has a number, a prefix, and bits or bytes. It leaves out a lone b, which could be either.
-var bandwidthSyntax = regexp.MustCompile(`^([0-9.]+(?:[eE][-+]?[0-9]+)?) *(?:([kKmMgGtT])(i?))?(B/s|B|bit/s|bit|bps|)$`)
+var bandwidthSyntax = lazy.Regexp(`^([0-9.]+(?:[eE][-+]?[0-9]+)?) *(?:([kKmMgGtT])(i?))?(B/s|B|bit/s|bit|bps|)$`)
 
 func (s Spec) parseBandwidth(setup *Setup) error {
 	if s.Bandwidth == "" {
 		return nil
 	}
 	fault := fmt.Errorf("--bandwidth cannot be %q; write bytes or bits per second, as in 125MB/s, 1GiB/s or 10Gbit/s", s.Bandwidth)
-	parts := bandwidthSyntax.FindStringSubmatch(strings.TrimSpace(s.Bandwidth))
+	parts := bandwidthSyntax().FindStringSubmatch(strings.TrimSpace(s.Bandwidth))
 	if parts == nil {
 		return fault
 	}

@@ -11,13 +11,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/trace/trace/internal/atomicfile"
+	"github.com/trace/trace/internal/lazy"
 	"github.com/trace/trace/internal/nearest"
 	"github.com/trace/trace/internal/usage"
 	"github.com/trace/trace/platform"
@@ -59,11 +59,11 @@ func (r Spec) name() string { return strings.TrimSuffix(strings.ToLower(r.Name),
 func (r Spec) path() string { return cmp.Or(r.Output, r.name()+".toml") }
 
 var (
-	workloadLine  = regexp.MustCompile(`(?m)^# workload = .*\n`)
-	generateTable = regexp.MustCompile(`(?m)^\[generate\]\n(.+\n)*\n`)
-	homesLine     = regexp.MustCompile(`(?m)^homes = "balanced".*\n`)
-	clustersLine  = regexp.MustCompile(`(?m)^(# )?clusters = ".*\n`)
-	lineForALog   = regexp.MustCompile(`(?m)^.* # with a log: `) // what follows it takes the line's place
+	workloadLine  = lazy.Regexp(`(?m)^# workload = .*\n`)
+	generateTable = lazy.Regexp(`(?m)^\[generate\]\n(.+\n)*\n`)
+	homesLine     = lazy.Regexp(`(?m)^homes = "balanced".*\n`)
+	clustersLine  = lazy.Regexp(`(?m)^(# )?clusters = ".*\n`)
+	lineForALog   = lazy.Regexp(`(?m)^.* # with a log: `) // what follows it takes the line's place
 )
 
 // Text returns the study file.
@@ -76,9 +76,9 @@ func (r Spec) Text() (string, error) {
 		if _, err := os.Stat(r.Workload); err != nil {
 			return "", err
 		}
-		text = workloadLine.ReplaceAllLiteral(generateTable.ReplaceAll(text, nil), assignment("workload", r.fromOutput(r.Workload)))
-		text = lineForALog.ReplaceAll(text, nil)
-	} else if !generateTable.Match(text) {
+		text = workloadLine().ReplaceAllLiteral(generateTable().ReplaceAll(text, nil), assignment("workload", r.fromOutput(r.Workload)))
+		text = lineForALog().ReplaceAll(text, nil)
+	} else if !generateTable().Match(text) {
 		return "", usage.Errorf("%s generates no jobs, so it needs --workload", r.name())
 	}
 	if r.Clusters != "" && err == nil {
@@ -90,7 +90,7 @@ func (r Spec) Text() (string, error) {
 func (r Spec) withClusters(text []byte) ([]byte, error) {
 	on, err := platform.Parse(r.Clusters)
 	switch {
-	case !clustersLine.Match(text):
+	case !clustersLine().Match(text):
 		return nil, usage.Errorf("%s compares several platforms, so --clusters does not apply; edit them in the file", r.name())
 	case err != nil:
 		return nil, usage.Errorf("--clusters: %w", err)
@@ -98,9 +98,9 @@ func (r Spec) withClusters(text []byte) ([]byte, error) {
 		r.Clusters = r.fromOutput(r.Clusters)
 	}
 	if len(on.Clusters) > 0 && on.Clusters[0].Name != "" { // they are named for the log's sites to find them
-		text = homesLine.ReplaceAll(text, nil)
+		text = homesLine().ReplaceAll(text, nil)
 	}
-	return clustersLine.ReplaceAllLiteral(text, assignment("clusters", r.Clusters)), nil
+	return clustersLine().ReplaceAllLiteral(text, assignment("clusters", r.Clusters)), nil
 }
 
 func assignment(key, value string) []byte {

@@ -3,9 +3,9 @@ package tune
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"slices"
 
+	"github.com/trace/trace/internal/lazy"
 	"github.com/trace/trace/replay/schedule"
 )
 
@@ -31,12 +31,12 @@ type candidate struct {
 	on   [2]verdict     // in training and in choosing
 }
 
-var term = regexp.MustCompile(`[\w.]+`)
+var term = lazy.Regexp(`[\w.]+`)
 
 // terms counts the names and numbers in the values of its keys.
 func (c *candidate) terms() (count int) {
 	for _, key := range c.keys {
-		count += len(term.FindAllString(key.Value, -1))
+		count += len(term().FindAllString(key.Value, -1))
 	}
 	return count
 }

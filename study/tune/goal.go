@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/trace/trace/analyze"
 	"github.com/trace/trace/internal/formula"
 	"github.com/trace/trace/internal/glossary"
+	"github.com/trace/trace/internal/lazy"
 	"github.com/trace/trace/internal/nearest"
 )
 
@@ -52,7 +52,7 @@ type comparison struct {
 }
 
 // A formula's names have no dots, so baseline.max_wait is compiled as a name of the same length.
-var ofBaseline = regexp.MustCompile(`\bbaseline\.`)
+var ofBaseline = lazy.Regexp(`\bbaseline\.`)
 
 const baselinePrefix = "baseline_"
 
@@ -66,7 +66,7 @@ func newGoal(metric, require string) (*goal, error) {
 	}
 	g := &goal{metric: metric, names: []string{metric}, require: strings.TrimSpace(require), holds: func(comparison) bool { return true }}
 	if g.require != "" {
-		if err := g.compile(ofBaseline.ReplaceAllString(g.require, baselinePrefix)); err != nil {
+		if err := g.compile(ofBaseline().ReplaceAllString(g.require, baselinePrefix)); err != nil {
 			return nil, fmt.Errorf("--require: %s", strings.ReplaceAll(err.Error(), baselinePrefix, "baseline."))
 		}
 	}

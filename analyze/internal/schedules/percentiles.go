@@ -2,10 +2,10 @@ package schedules
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 
+	"github.com/trace/trace/internal/lazy"
 	"github.com/trace/trace/internal/stats"
 	"github.com/trace/trace/replay/schedule"
 	"github.com/trace/trace/table"
@@ -25,10 +25,10 @@ var usualPercentiles = []percentile{
 	{"median_bounded_slowdown", slowdownMeasure, 0.5}, {"p95_bounded_slowdown", slowdownMeasure, 0.95}, {"p99_bounded_slowdown", slowdownMeasure, 0.99},
 }
 
-var percentileName = regexp.MustCompile(`^(?:median|p(100|\d\d?(?:\.\d{1,6})?))_(\w+)$`)
+var percentileName = lazy.Regexp(`^(?:median|p(100|\d\d?(?:\.\d{1,6})?))_(\w+)$`)
 
 func parsePercentile(name string) (percentile, error) {
-	match := percentileName.FindStringSubmatch(name)
+	match := percentileName().FindStringSubmatch(name)
 	if match == nil {
 		return percentile{}, fmt.Errorf("%q is no percentile such as median_wait, p90_response or p99.9_bounded_slowdown", name)
 	}

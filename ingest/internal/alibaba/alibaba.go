@@ -7,12 +7,12 @@ package alibaba
 import (
 	"iter"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/trace/trace/internal/duration"
+	"github.com/trace/trace/internal/lazy"
 	"github.com/trace/trace/workload"
 )
 
@@ -22,11 +22,11 @@ var Columns = []string{"task_name", "instance_num", "job_name", "task_type", "st
 // longestName is where the publisher cut the names.
 const longestName = 50
 
-var graphName = regexp.MustCompile(`^[A-Za-z]\d+(_\d+)*_?$`)
+var graphName = lazy.Regexp(`^[A-Za-z]\d+(_\d+)*_?$`)
 
 // IsTaskName reports whether text is the name of a task.
 func IsTaskName(text string) bool {
-	return graphName.MatchString(text) || strings.HasPrefix(text, "task_") && text != Columns[0] || text == "MergeTask"
+	return graphName().MatchString(text) || strings.HasPrefix(text, "task_") && text != Columns[0] || text == "MergeTask"
 }
 
 // A Task is a row of the file. A number that it lacks is 0.
@@ -39,7 +39,7 @@ type Task struct {
 
 // numbers returns the task's own number and those of its parents, if its name has them.
 func (t *Task) numbers() (own string, parents []string) {
-	if !graphName.MatchString(t.Name) {
+	if !graphName().MatchString(t.Name) {
 		return "", nil
 	}
 	numbers := strings.Split(strings.TrimSuffix(t.Name[1:], "_"), "_")

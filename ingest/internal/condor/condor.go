@@ -3,20 +3,20 @@
 package condor
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/trace/trace/ingest/internal/accounting"
+	"github.com/trace/trace/internal/lazy"
 )
 
 var (
-	attribute = regexp.MustCompile(`^\s*\w+ = `)
-	queueDate = regexp.MustCompile(`(?im)^\s*QDate = \d`)
+	attribute = lazy.Regexp(`^\s*\w+ = `)
+	queueDate = lazy.Regexp(`(?im)^\s*QDate = \d`)
 )
 
 // Recognizes reports whether a file holds job ads.
 func Recognizes(head string) bool {
-	return accounting.IsJSON(head, "ClusterId", "QDate") || accounting.HasLine(head, attribute.MatchString) && queueDate.MatchString(head)
+	return accounting.IsJSON(head, "ClusterId", "QDate") || accounting.HasLine(head, attribute().MatchString) && queueDate().MatchString(head)
 }
 
 // Read adds the jobs of a log's files.

@@ -3,10 +3,10 @@ package ftrace
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/trace/trace/internal/lazy"
 	"github.com/trace/trace/workload"
 )
 
@@ -72,8 +72,8 @@ type Reader struct {
 func NewReader() *Reader { return &Reader{threads: map[int]*thread{}, codes: map[string]int32{}} }
 
 var (
-	statedCPUs = regexp.MustCompile(`(?:#P:|^cpus=|^# nrcpus online : )(\d{1,4})\b`)
-	lossNotice = regexp.MustCompile(`LOST \d+ EVENTS|EVENTS DROPPED|PERF_RECORD_LOST`)
+	statedCPUs = lazy.Regexp(`(?:#P:|^cpus=|^# nrcpus online : )(\d{1,4})\b`)
+	lossNotice = lazy.Regexp(`LOST \d+ EVENTS|EVENTS DROPPED|PERF_RECORD_LOST`)
 )
 
 // Line takes the next line. If it returns an error, it has counted the line as an event and changed nothing else.
@@ -93,12 +93,12 @@ func (r *Reader) Line(line string) error {
 
 func (r *Reader) otherLine(line string) error {
 	text := strings.TrimSpace(line)
-	if match := statedCPUs.FindStringSubmatch(text); match != nil {
+	if match := statedCPUs().FindStringSubmatch(text); match != nil {
 		r.stated, _ = strconv.Atoi(match[1])
 	}
 	switch {
 	case text == "" || text[0] == '#':
-	case lossNotice.MatchString(text):
+	case lossNotice().MatchString(text):
 		r.lossNotices++
 	case strings.Contains(text, "sched_switch:"):
 		return errors.New("the event has no CPU in brackets and time in seconds before it; print it without the latency format, and for perf script with the fields cpu and time")

@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/trace/trace/internal/delimited"
+	"github.com/trace/trace/internal/lazy"
 )
 
 // names2019 find the header of a 2019 table that BigQuery or pandas has saved as CSV.
@@ -28,7 +28,7 @@ func (f *file) recognizeCSV(head []byte) bool {
 type csvColumn func(rows *delimited.Reader) error
 
 // inObject finds a member of a cell such as {'cpus': 0.01, 'memory': 0.02}.
-var inObject = regexp.MustCompile(`(cpus|memory)['"]?\s*[:=]\s*([^\s,}]+)`)
+var inObject = lazy.Regexp(`(cpus|memory)['"]?\s*[:=]\s*([^\s,}]+)`)
 
 func (row *row2019) csvColumns(header *delimited.Reader) []csvColumn {
 	var columns []csvColumn
@@ -75,7 +75,7 @@ func (row *row2019) csvColumns(header *delimited.Reader) []csvColumn {
 
 func setMember(field **float64, member string, rows *delimited.Reader, column int) error {
 	text := rows.Text(column)
-	pairs := inObject.FindAllStringSubmatch(text, 2)
+	pairs := inObject().FindAllStringSubmatch(text, 2)
 	if pairs == nil && !delimited.IsBlank(text) && text != "{}" {
 		return rows.Errorf("%s is %.40q, not an object with cpus and memory", rows.Header[column], text)
 	}

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/trace/trace/internal/delimited"
+	"github.com/trace/trace/internal/lazy"
 )
 
 // A guess is a kind of name that tables give to a target. People follow a suggestion without
@@ -130,8 +131,8 @@ func Suggest(header []string, bs Bindings, s Sample) (flag string, notes []strin
 }
 
 var (
-	processorWords = regexp.MustCompile("cpu|core|proc|slot")
-	noCountWords   = regexp.MustCompile("(id|time|hours|seconds)$")
+	processorWords = lazy.Regexp("cpu|core|proc|slot")
+	noCountWords   = lazy.Regexp("(id|time|hours|seconds)$")
 )
 
 // takeRequestForHeld lets the requested processors be those held, unless another column could say.
@@ -139,7 +140,7 @@ func (t *trial) takeRequestForHeld() {
 	request := t.bound.Find("requested_procs")
 	couldSay := func(at int) bool {
 		key := delimited.Key(t.header[at])
-		return processorWords.MatchString(key) && !noCountWords.MatchString(key)
+		return processorWords().MatchString(key) && !noCountWords().MatchString(key)
 	}
 	if request != nil && !t.bound.has("procs") && !slices.ContainsFunc(t.bound.Unread(t.header), couldSay) {
 		held := *request

@@ -1,11 +1,11 @@
 package mapping
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/trace/trace/internal/delimited"
+	"github.com/trace/trace/internal/lazy"
 	"github.com/trace/trace/workload"
 )
 
@@ -114,8 +114,8 @@ func (q Quantity) units() map[string]float64 {
 }
 
 var (
-	wordPattern = regexp.MustCompile(`[\pL\pN]+`)
-	humps       = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
+	wordPattern = lazy.Regexp(`[\pL\pN]+`)
+	humps       = lazy.Regexp(`(\p{Ll})(\p{Lu})`)
 	// singularUnits count only for a duration: submit_hour is an hour of the day.
 	singularUnits = map[string]string{"second": "s", "m": "min", "minute": "min", "hour": "h", "day": "d"}
 	byteUnits     = strings.NewReplacer("KiB", "KIB", "MiB", "MIB", "GiB", "GIB", "TiB", "TIB", "kB", "KB")
@@ -125,8 +125,8 @@ var (
 // it the unit that it states: "Elapsed (min)", "elapsedMin" and "minutes_elapsed" all give
 // "elapsed". A short unit counts only as the last word, since min_run_time is a minimum.
 func (q Quantity) splitUnit(name string) (key, unit string) {
-	spaced := humps.ReplaceAllString(byteUnits.Replace(name), "$1 $2")
-	words := wordPattern.FindAllString(strings.ToLower(spaced), -1)
+	spaced := humps().ReplaceAllString(byteUnits.Replace(name), "$1 $2")
+	words := wordPattern().FindAllString(strings.ToLower(spaced), -1)
 	for i, word := range slices.Backward(words) {
 		last := i == len(words)-1
 		if full, found := singularUnits[word]; found && last && i > 0 && q == Duration {

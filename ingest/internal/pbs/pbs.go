@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/trace/trace/ingest/internal/accounting"
 	"github.com/trace/trace/ingest/internal/value"
+	"github.com/trace/trace/internal/lazy"
 	"github.com/trace/trace/workload"
 )
 
@@ -60,7 +60,7 @@ func Recognizes(head string) bool {
 }
 
 // reservationID is that of an advance, standing or maintenance reservation.
-var reservationID = regexp.MustCompile(`^[RSM]\d+([.\[]|$)`)
+var reservationID = lazy.Regexp(`^[RSM]\d+([.\[]|$)`)
 
 // A reader puts each job's records together. It keeps only the live jobs whole.
 type reader struct {
@@ -99,7 +99,7 @@ func (r *reader) readLine(line string, _ int) error {
 		return accounting.Badf("%.40q is not a record of the form date time;type;id;message", line)
 	case r.seen[hash]:
 		r.Duplicates++
-	case r.live[rec.id] == nil && (strings.IndexByte(opening, rec.kind) < 0 || reservationID.MatchString(rec.id)):
+	case r.live[rec.id] == nil && (strings.IndexByte(opening, rec.kind) < 0 || reservationID().MatchString(rec.id)):
 		r.Skip("record of a licence, a reservation or another event outside a job's run")
 	case strings.Contains(rec.id, "[]"):
 		r.Skip("record of a whole array, whose tasks have their own")

@@ -78,8 +78,8 @@ func (l *layout) mayHoldDelimiter(column int) bool {
 func (a *alignment) accept() {
 	this, before := a.record, a.found
 	longer := len(this[submitLine]) > len(before[submitLine])
-	if featureList.MatchString(this[constraints]) != featureList.MatchString(before[constraints]) {
-		longer = featureList.MatchString(this[constraints])
+	if featureList().MatchString(this[constraints]) != featureList().MatchString(before[constraints]) {
+		longer = featureList().MatchString(this[constraints])
 	} else if len(this[constraints]) != len(before[constraints]) {
 		longer = len(this[constraints]) > len(before[constraints])
 	}

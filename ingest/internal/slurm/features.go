@@ -1,12 +1,13 @@
 package slurm
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/trace/trace/internal/lazy"
 )
 
 // featureList is the look of sbatch's --constraint.
-var featureList = regexp.MustCompile(`^[(\[]*[^\s|&,()\[\]]+([)\]]|\*\d+)*([|&,][(\[]*[^\s|&,()\[\]]+([)\]]|\*\d+)*)*$`)
+var featureList = lazy.Regexp(`^[(\[]*[^\s|&,()\[\]]+([)\]]|\*\d+)*([|&,][(\[]*[^\s|&,()\[\]]+([)\]]|\*\d+)*)*$`)
 
 // constraintsOf spells features and GPU models as the job table does: (a|b)&c on an A100 is
 // "feature=a|b feature=c model=a100". It leaves out, as odd, features that not every node need have.
@@ -14,7 +15,7 @@ func constraintsOf(features, models string) (text string, odd bool) {
 	var labels []string
 	if !IsBlank(features) && features != "(null)" {
 		var clauses []string
-		if !strings.ContainsAny(features, "*!") && len(features) <= longestFeatures && featureList.MatchString(features) {
+		if !strings.ContainsAny(features, "*!") && len(features) <= longestFeatures && featureList().MatchString(features) {
 			clauses = (&featureParser{features}).expression()
 		}
 		odd = clauses == nil

@@ -1,11 +1,11 @@
 package slurm
 
 import (
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/trace/trace/ingest/internal/accounting"
+	"github.com/trace/trace/internal/lazy"
 )
 
 // A span is the bytes of a line that a column takes, in what sacct prints without --parsable2.
@@ -56,7 +56,7 @@ func wholeName(name string, s span) string {
 	return name
 }
 
-var upToMinutes = regexp.MustCompile(`^\d+-\d\d:\d\d`)
+var upToMinutes = lazy.Regexp(`^\d+-\d\d:\d\d`)
 
 // slice reads a line of fixed-width columns. sacct ends a value that does not fit with a plus.
 // noteCut is told of each field that lost something by that, but can do without.
@@ -76,8 +76,8 @@ func (l *layout) slice(line string, into *record, noteCut func(field)) error {
 		case (f == jobID || f == jobIDRaw) && strings.ContainsAny(text, ".["): // a step or a range
 		case (f == timelimit || f == timelimitRaw) && strings.HasPrefix(text, "Part"): // Partition_Limit
 			text = ""
-		case f == timelimit && upToMinutes.MatchString(text): // a limit has no seconds
-			text = upToMinutes.FindString(text) + ":00"
+		case f == timelimit && upToMinutes().MatchString(text): // a limit has no seconds
+			text = upToMinutes().FindString(text) + ":00"
 		case f == nodeList && strings.HasPrefix(text, "None"):
 			text = noNodes
 		case f == jobName:

@@ -2,11 +2,11 @@ package slurm
 
 import (
 	"encoding/csv"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/trace/trace/internal/delimited"
+	"github.com/trace/trace/internal/lazy"
 )
 
 // freeText are the columns that users fill, which sacct prints without any escaping.
@@ -99,11 +99,11 @@ func (l *layout) isSpelledBySacct() bool {
 }
 
 // betweenNames finds a delimiter that was chosen with sacct's --delimiter, such as ^|^.
-var betweenNames = regexp.MustCompile(`[^\w"%\s]+`)
+var betweenNames = lazy.Regexp(`[^\w"%\s]+`)
 
 // parseHeader returns the layout that line declares, or nil if it is no header of sacct's.
 func parseHeader(line, delimiter string) *layout {
-	for _, candidate := range []string{delimiter, betweenNames.FindString(line), "|", ",", ";", "\t"} {
+	for _, candidate := range []string{delimiter, betweenNames().FindString(line), "|", ",", ";", "\t"} {
 		if candidate == "" || !strings.Contains(line, candidate) {
 			continue
 		}

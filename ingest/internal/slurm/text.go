@@ -3,11 +3,11 @@ package slurm
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/trace/trace/ingest/internal/accounting"
+	"github.com/trace/trace/internal/lazy"
 )
 
 // Text says what the user has told about a dump.
@@ -32,8 +32,8 @@ func (t Text) findHeader(lines []string) (*layout, []string) {
 }
 
 var (
-	startsWithID = regexp.MustCompile(`^\s*\d[^\s|;]*\|.*\|.*\|`)
-	partOfAnID   = regexp.MustCompile(`^\s*\d+([._+]\S*)?\s*$`)
+	startsWithID = lazy.Regexp(`^\s*\d[^\s|;]*\|.*\|.*\|`)
+	partOfAnID   = lazy.Regexp(`^\s*\d+([._+]\S*)?\s*$`)
 )
 
 // Recognizes reports whether a file is sacct's output. Under a header that another program could
@@ -44,7 +44,7 @@ func (t Text) Recognizes(head string, clock Clock) bool {
 	case l == nil && len(t.Columns) > 0:
 		return NamesFields(t.Columns)
 	case l == nil:
-		return len(rows) > 0 && startsWithID.MatchString(rows[0])
+		return len(rows) > 0 && startsWithID().MatchString(rows[0])
 	case l.spans != nil || l.delimiter == t.Delimiter || strings.Contains(l.delimiter, "|") && l.isSpelledBySacct():
 		return true
 	}
@@ -179,7 +179,7 @@ func (d *dump) continueText(f field, line string) bool {
 	if f != jobName || !d.holding {
 		return d.holding
 	}
-	if partOfAnID.MatchString(line) { // rather a record that is cut short
+	if partOfAnID().MatchString(line) { // rather a record that is cut short
 		return false
 	}
 	const longestName = 4096

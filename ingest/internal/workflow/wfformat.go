@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/trace/trace/internal/duration"
+	"github.com/trace/trace/internal/lazy"
 	"github.com/trace/trace/workload"
 )
 
@@ -152,12 +152,12 @@ func (in *instance) specifiedTasks(run *execution) (tasks []task) {
 }
 
 // serialNumber is what Pegasus appends to a program's name to name a task.
-var serialNumber = regexp.MustCompile(`_ID\d+$`)
+var serialNumber = lazy.Regexp(`_ID\d+$`)
 
 func newTask(id string, stated, ran *wfTask) task {
 	const mebibyte = 1 << 20
 	job := workload.Job{
-		SourceID: id, Name: serialNumber.ReplaceAllString(stated.Name, ""),
+		SourceID: id, Name: serialNumber().ReplaceAllString(stated.Name, ""),
 		Procs: amount(cmp.Or(ran.CoreCount, ran.Cores), 1), Memory: amount(ran.MemoryInBytes, 1.0/mebibyte),
 		NodeList: cmp.Or(strings.Join(ran.Machines, ","), ran.Machine),
 	}

@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/trace/trace/internal/lazy"
 )
 
 // An Axis is one thing that a study varies, and a column of its results.
@@ -49,7 +50,7 @@ func (d *Design) readSweep(section string, sweep *node) error {
 	return nil
 }
 
-var columnName = regexp.MustCompile(`^[a-z][a-z0-9_-]*$`)
+var columnName = lazy.Regexp(`^[a-z][a-z0-9_-]*$`)
 
 // addAxis takes in a list of values. Its key may be any name if they are all cases.
 func (d *Design) addAxis(section string, n *node) error {
@@ -75,7 +76,7 @@ func (d *Design) addAxis(section string, n *node) error {
 	}
 	if len(axis.Levels) == 0 {
 		return d.errorf(n.line, "%s has no values", n.key)
-	} else if !columnName.MatchString(axis.Name) {
+	} else if !columnName().MatchString(axis.Name) {
 		return d.errorf(n.line, "%q cannot name a column; use letters, digits, - and _", n.key)
 	}
 	d.Axes = append(d.Axes, axis)

@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/trace/trace/internal/lazy"
 	"github.com/trace/trace/internal/nearest"
 	"github.com/trace/trace/plots"
 	"github.com/trace/trace/plots/figures"
@@ -166,7 +166,7 @@ func (d *Design) readExhibit(entry *node, e *Exhibit, keys exhibitKeys) error {
 	return d.checkExhibitName(*e)
 }
 
-var fileName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,99}$`)
+var fileName = lazy.Regexp(`^[A-Za-z0-9][A-Za-z0-9_-]{0,99}$`)
 
 // checkExhibitName ignores letter case, as some file systems do.
 func (d *Design) checkExhibitName(e Exhibit) error {
@@ -178,7 +178,7 @@ func (d *Design) checkExhibitName(e Exhibit) error {
 		taken = append(taken, strings.ToLower(t.Name))
 	}
 	switch {
-	case !fileName.MatchString(e.Name):
+	case !fileName().MatchString(e.Name):
 		return d.errorf(e.Line, "%q cannot name a file; use letters, digits, - and _, and no extension", e.Name)
 	case slices.Contains(taken, strings.ToLower(e.Name)):
 		return d.errorf(e.Line, "the folder has another file called %s; choose another name", e.Name)

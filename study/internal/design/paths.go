@@ -4,11 +4,11 @@ import (
 	"errors"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/trace/trace/internal/lazy"
 	"github.com/trace/trace/internal/protocol"
 	"github.com/trace/trace/platform"
 	"github.com/trace/trace/replay/policy"
@@ -32,7 +32,7 @@ func withPaths(name, value, folder string) string {
 	case name == "outages" && !strings.EqualFold(value, "log"):
 		return in(value)
 	case name == "power" || name == "change":
-		return seriesFile.ReplaceAllStringFunc(value, func(setting string) string {
+		return seriesFile().ReplaceAllStringFunc(value, func(setting string) string {
 			key, path, _ := strings.Cut(setting, "=")
 			return key + "=" + in(path)
 		})
@@ -56,7 +56,7 @@ func withPaths(name, value, folder string) string {
 }
 
 // seriesFile finds a series of carbon or price that is given as a table's name.
-var seriesFile = regexp.MustCompile(`(?i)\b(carbon|price) *=[^,@]*\.[a-z]+ *(,|$)`)
+var seriesFile = lazy.Regexp(`(?i)\b(carbon|price) *=[^,@]*\.[a-z]+ *(,|$)`)
 
 func isTOML(path string) bool {
 	return strings.EqualFold(filepath.Ext(strings.TrimSpace(path)), ".toml")

@@ -2,15 +2,16 @@ package results
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/trace/trace/internal/lazy"
 )
 
-var numerals = regexp.MustCompile(`[0-9.]+( jobs?)?`)
+var numerals = lazy.Regexp(`[0-9.]+( jobs?)?`)
 
 // formOf returns a sentence without its numbers.
-func formOf(text string) string { return numerals.ReplaceAllString(text, "") }
+func formOf(text string) string { return numerals().ReplaceAllString(text, "") }
 
 // maxVariants is how many sentences that differ only in their numbers are each given.
 const maxVariants = 4

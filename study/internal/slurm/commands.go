@@ -6,10 +6,11 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/trace/trace/internal/lazy"
 )
 
 // call runs one of Slurm's programs. No shell reads the arguments.
@@ -30,14 +31,14 @@ func call(program string, args ...string) (string, error) {
 	return string(out), err
 }
 
-var clustersOption = regexp.MustCompile(`^(?:-M\s*|--clusters?=)(.+)`)
+var clustersOption = lazy.Regexp(`^(?:-M\s*|--clusters?=)(.+)`)
 
 // requestedClusters returns the clusters that sbatch is told to choose from, by its options or by the
 // environment, with commas between them.
 func requestedClusters(options []string) string {
 	clusters := cmp.Or(os.Getenv("SLURM_CLUSTERS"), os.Getenv("SBATCH_CLUSTERS"))
 	for _, option := range options {
-		if match := clustersOption.FindStringSubmatch(option); match != nil {
+		if match := clustersOption().FindStringSubmatch(option); match != nil {
 			clusters = match[1]
 		}
 	}
@@ -62,25 +63,25 @@ func configOf(clusters string) (all string) {
 	return all
 }
 
-var submission = regexp.MustCompile(`(?m)^(\d+)(?:;(\S+))?\s*$`)
+var submission = lazy.Regexp(`(?m)^(\d+)(?:;(\S+))?\s*$`)
 
 // parseSubmission reads the answer of sbatch --parsable: "JOB" or "JOB;CLUSTER". A site's wrapper may
 // print other lines around it.
 func parseSubmission(out string) (job, cluster string) {
-	match := submission.FindStringSubmatch(out)
+	match := submission().FindStringSubmatch(out)
 	if match == nil {
 		return "", ""
 	}
 	return match[1], match[2]
 }
 
-var arrayLimits = regexp.MustCompile(`(?i)\b(?:MaxArraySize|max_array_tasks)\s*=\s*(\d+)`)
+var arrayLimits = lazy.Regexp(`(?i)\b(?:MaxArraySize|max_array_tasks)\s*=\s*(\d+)`)
 
 // maxTasks returns how many tasks an array may have, given what scontrol says of the configuration.
 func maxTasks(config string) int {
 	const slurmDefault = 1001
 	most := -1
-	for _, match := range arrayLimits.FindAllStringSubmatch(config, -1) {
+	for _, match := range arrayLimits().FindAllStringSubmatch(config, -1) {
 		if n, err := strconv.Atoi(match[1]); err == nil && (most < 0 || n < most) {
 			most = n
 		}

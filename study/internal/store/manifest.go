@@ -1,9 +1,10 @@
 package store
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/trace/trace/internal/lazy"
 )
 
 // A Manifest says which runs make up a study. With it, results need neither the study file nor
@@ -122,13 +123,13 @@ func (m *Manifest) Comparisons() [][]int {
 	return slices.DeleteFunc(groups, func(points []int) bool { return points == nil })
 }
 
-var keyForm = regexp.MustCompile(`^[0-9a-f]+$`)
+var keyForm = lazy.Regexp(`^[0-9a-f]+$`)
 
 // consistent guards the indices, and the keys that become paths, of a folder from elsewhere.
 func (m *Manifest) consistent() bool {
 	within := func(i, n int) bool { return i >= 0 && i < n }
 	for _, p := range m.Points {
-		if len(p.Levels) != len(m.Axes) || !keyForm.MatchString(p.Key) || !within(p.Baseline, len(m.Points)) || !within(p.SameJobs, len(m.Points)) {
+		if len(p.Levels) != len(m.Axes) || !keyForm().MatchString(p.Key) || !within(p.Baseline, len(m.Points)) || !within(p.SameJobs, len(m.Points)) {
 			return false
 		}
 		for axis, level := range p.Levels {

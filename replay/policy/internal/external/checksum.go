@@ -9,9 +9,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/trace/trace/internal/lazy"
 )
 
 // Checksum returns a checksum of all the files that are known to decide what a program does: itself,
@@ -120,11 +121,11 @@ func (s *fileSet) addTree(root, suffix string) error {
 	})
 }
 
-var importStatement = regexp.MustCompile(`(?m)(?:^|[;:])[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]+))`)
+var importStatement = lazy.Regexp(`(?m)(?:^|[;:])[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]+))`)
 
 // addImports takes in the modules and packages beside the program that Python source imports.
 func (s *fileSet) addImports(source string) error {
-	for _, statement := range importStatement.FindAllStringSubmatch(strings.TrimPrefix(source, "\uFEFF"), -1) {
+	for _, statement := range importStatement().FindAllStringSubmatch(strings.TrimPrefix(source, "\uFEFF"), -1) {
 		for clause := range strings.SplitSeq(statement[1]+statement[2], ",") {
 			words := strings.Fields(strings.ReplaceAll(clause, ".", " "))
 			if len(words) == 0 {

@@ -4,10 +4,10 @@ package jobformula
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 
 	"github.com/trace/trace/internal/formula"
+	"github.com/trace/trace/internal/lazy"
 	"github.com/trace/trace/platform"
 	"github.com/trace/trace/replay"
 	"github.com/trace/trace/workload"
@@ -53,10 +53,10 @@ func (v Variables[Context]) Add(name string, read func(Input[Context]) float64) 
 // That is more likely a misspelt value than a formula.
 var ErrNotAFormula = errors.New("it is not a formula")
 
-var aWord = regexp.MustCompile(`^[[:alpha:]]\w*(-[[:alpha:]]\w*)*$`)
+var aWord = lazy.Regexp(`^[[:alpha:]]\w*(-[[:alpha:]]\w*)*$`)
 
 func (v Variables[Context]) isFormula(text string) bool {
-	if !aWord.MatchString(text) {
+	if !aWord().MatchString(text) {
 		return true
 	}
 	names, _ := formula.Names(text)

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/trace/trace/internal/lazy"
 	"github.com/trace/trace/internal/slurmconf"
 	"github.com/trace/trace/internal/tomlfile"
 )
@@ -48,11 +48,11 @@ func sharesOr1(shares *float64) float64 {
 	return *shares
 }
 
-var tomlTable = regexp.MustCompile(`(?m)^\s*\[[^|]*\]\s*$`)
+var tomlTable = lazy.Regexp(`(?m)^\s*\[[^|]*\]\s*$`)
 
 // ParseAllotment reads TOML, or what Slurm's commands print.
 func ParseAllotment(path, text string) (a Allotment, err error) {
-	if strings.EqualFold(filepath.Ext(path), ".toml") || tomlTable.MatchString(text) {
+	if strings.EqualFold(filepath.Ext(path), ".toml") || tomlTable().MatchString(text) {
 		a, err = tomlfile.Decode[Allotment](path, text)
 	} else {
 		a, err = parseListing(path, text)
