@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/trace/trace/internal/rows"
 	"github.com/trace/trace/workload"
 )
 
@@ -14,6 +15,12 @@ type loss struct {
 	extensions []string
 	affects    func(*workload.Job) bool
 	message    string
+}
+
+// lossColumns are all that a loss may look at.
+var lossColumns = []workload.Column{
+	workload.Submit, workload.RunTime, workload.RequestedTime, workload.Procs, workload.RequestedProcs, workload.Components,
+	workload.Censored, workload.DependsOn,
 }
 
 var losses = []loss{
@@ -68,8 +75,25 @@ type watched struct {
 }
 
 func (w *watched) Batches(columns ...workload.Column) iter.Seq2[*workload.Batch, error] {
+	return w.counting(w.Source.Batches(w.with(columns)...))
+}
+
+// Scan serves [workload.Scan].
+func (w *watched) Scan(columns ...workload.Column) iter.Seq2[*workload.Batch, error] {
+	return w.counting(workload.Scan(w.Source, w.with(columns)...))
+}
+
+// with adds the columns that the losses depend on. No columns stands for all.
+func (w *watched) with(columns []workload.Column) []workload.Column {
+	if len(columns) == 0 || len(w.losses) == 0 {
+		return columns
+	}
+	return slices.Concat(columns, lossColumns)
+}
+
+func (w *watched) counting(batches iter.Seq2[*workload.Batch, error]) iter.Seq2[*workload.Batch, error] {
 	return func(yield func(*workload.Batch, error) bool) {
-		for batch, err := range w.Source.Batches(columns...) {
+		for batch, err := range batches {
 			if err == nil && len(w.losses) > 0 {
 				w.count(batch)
 			}
@@ -81,11 +105,9 @@ func (w *watched) Batches(columns ...workload.Column) iter.Seq2[*workload.Batch,
 }
 
 func (w *watched) count(batch *workload.Batch) {
-	var job workload.Job
-	for row := range batch.Len() {
-		job = batch.Job(row)
-		for i, l := range w.losses {
-			if l.affects(&job) {
+	for job := range rows.Of(batch, lossColumns) {
+		for i := range w.losses {
+			if w.losses[i].affects(job) {
 				w.counts[i]++
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/trace/trace/internal/rows"
 	"github.com/trace/trace/workload"
 )
 
@@ -15,17 +16,16 @@ import (
 // From any other, names become numbers, sizes round up to whole processors, and what the format
 // has no field for is left out.
 func Write(w io.Writer, source workload.Source) error {
-	out := &writer{Writer: bufio.NewWriter(w)}
-	for batch, err := range source.Batches() {
+	out := &writer{Writer: bufio.NewWriterSize(w, 1<<16)}
+	for batch, err := range workload.Scan(source, written...) {
 		if err != nil {
 			return err
 		}
 		if !out.started {
 			out.start(source.Meta(), batch)
 		}
-		for i := range batch.Len() {
-			job := batch.Job(i)
-			if err := out.job(&job); err != nil {
+		for job := range rows.Of(batch, written) {
+			if err := out.job(job); err != nil {
 				return err
 			}
 		}
@@ -34,6 +34,14 @@ func Write(w io.Writer, source workload.Source) error {
 		out.start(source.Meta(), new(workload.Batch))
 	}
 	return out.Flush()
+}
+
+// written are the columns that the format's fields are made from.
+var written = []workload.Column{
+	workload.JobID, workload.SourceID, workload.Submit, workload.Wait, workload.RunTime, workload.Procs, workload.Components,
+	workload.CPUTime, workload.MemoryPerProc, workload.Memory, workload.RequestedProcs, workload.RequestedTime,
+	workload.RequestedMemoryPerProc, workload.RequestedMemory, workload.Status, workload.StatusCode, workload.User, workload.Group,
+	workload.Name, workload.Queue, workload.Partition, workload.Site, workload.DependsOn, workload.ThinkTime,
 }
 
 type writer struct {
@@ -119,8 +127,10 @@ func (w *writer) status(job *workload.Job) string {
 	if w.verbatim && isWord(job.StatusCode) {
 		return job.StatusCode
 	}
-	if code, err := strconv.ParseInt(job.StatusCode, 10, 64); err == nil && statusOf(code) == job.Status {
-		return job.StatusCode
+	if job.StatusCode != "" {
+		if code, err := strconv.ParseInt(job.StatusCode, 10, 64); err == nil && statusOf(code) == job.Status {
+			return job.StatusCode
+		}
 	}
 	switch job.Status {
 	case workload.StatusCompleted:
@@ -148,7 +158,9 @@ func isWord(text string) bool {
 	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' })
 }
 
-func isNumber(text string) bool { return len(text) <= 9 && strings.Trim(text, "0123456789") == "" }
+func isNumber(text string) bool {
+	return len(text) <= 9 && !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
+}
 
 // A numbering gives the texts of a column the numbers that the format asks for.
 type numbering struct {
