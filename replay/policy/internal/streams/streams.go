@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/trace/trace/platform"
 	"github.com/trace/trace/replay"
 	"github.com/trace/trace/replay/policy/internal/active"
 	"github.com/trace/trace/replay/policy/internal/fleet"
@@ -35,8 +36,8 @@ type Config struct {
 type Scheduler struct {
 	*packing.Cell
 	config     Config
-	topologies map[int]*topology // by the row of each task
-	heads      queue.Queue       // the first task of each topology whose tasks have all arrived
+	topologies []*topology // by the row of each task
+	heads      queue.Queue // the first task of each topology whose tasks have all arrived
 }
 
 // A topology has its tasks in the trace's order.
@@ -46,7 +47,20 @@ type topology struct {
 	tasks    []*fleet.Task
 	index    map[int32]int // by row
 	feasible bool          // on the empty platform
+	demand   amounts       // of all its tasks
 	arrived  []*queue.Entry
+}
+
+type amounts = [len(platform.Resources{})]float64
+
+// exceeds reports whether a topology asks for more than is unused, by more than any rounding.
+func (t *topology) exceeds(unused *amounts) bool {
+	for r, demand := range &t.demand {
+		if demand > unused[r]*(1+1e-9) {
+			return true
+		}
+	}
+	return false
 }
 
 // New returns the scheduler of one replay.
@@ -55,7 +69,7 @@ func New(cell *packing.Cell, c Config) (*Scheduler, error) {
 		return nil, errors.New("streams need the traffic between tasks: the columns workflow and either depends_on with parent_bytes, " +
 			"or after_stages with stage_bytes, and --dependencies keep")
 	}
-	s := &Scheduler{Cell: cell, config: c, topologies: map[int]*topology{}, heads: cell.Jobs.NewQueue()}
+	s := &Scheduler{Cell: cell, config: c, topologies: make([]*topology, cell.Engine.Graph().Tasks()), heads: cell.Jobs.NewQueue()}
 	byWorkflow := map[int]*topology{}
 	for job := range cell.Engine.Declared() {
 		t := byWorkflow[job.Label(workload.Workflow)]
@@ -72,6 +86,11 @@ func New(cell *packing.Cell, c Config) (*Scheduler, error) {
 	for _, t := range byWorkflow {
 		_, missing := cell.Empty.ChooseAll(t.tasks)
 		t.feasible = missing == 0
+		for _, task := range t.tasks {
+			for r, amount := range task.Demand {
+				t.demand[r] += amount.Float()
+			}
+		}
 	}
 	return s, nil
 }
@@ -105,9 +124,14 @@ func (s *Scheduler) Pass(replay.Step) {
 
 // startNext starts the first topology that fits, and reports whether there was one.
 func (s *Scheduler) startNext() bool {
+	var unused *amounts // nil until a topology has not fitted
 	s.heads.Rewind()
 	for e := s.heads.Peek(&queue.Everything); e != nil; e = s.heads.Peek(&queue.Everything) {
 		t := s.topologies[e.Job.Row()]
+		if unused != nil && t.exceeds(unused) {
+			s.heads.Skip()
+			continue
+		}
 		if machines := s.place(t); machines != nil {
 			s.heads.Remove(e)
 			for _, member := range t.arrived {
@@ -118,6 +142,9 @@ func (s *Scheduler) startNext() bool {
 		}
 		if !s.config.Greedy {
 			break
+		}
+		if unused == nil {
+			unused = new(s.Machines.Unused())
 		}
 		s.heads.Skip()
 	}
