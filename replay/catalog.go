@@ -72,7 +72,7 @@ func (c *catalog) request(row int32, partition int) ([]*Request, schedule.Reason
 	key := requestKey{
 		setKey: setKey{int32(partition), j.Constraints.Code(int(row)), int32(retired)},
 		nodes:  min(valueAt(j.Nodes, row), j.Size[row]), cpus: j.Size[row], gpus: valueAt(j.GPUs, row), memory: valueAt(j.Memory, row),
-		whole: j.WantsWholeNodes(int(row)),
+		whole: wantsWholeNodes(j.Exclusive.At(int(row))),
 	}
 	if c.reserved[j.Reservation.At(int(row))] {
 		key.reservation = j.Reservation.Code(int(row))
@@ -161,4 +161,9 @@ func (c *catalog) bySize(nodes []int32, gpuTypes []uint8) (counts []nodeCount) {
 		counts[index[s]].count++
 	}
 	return counts
+}
+
+// wantsWholeNodes reports whether a job's exclusive asks to share its nodes with no other job.
+func wantsWholeNodes(exclusive string) bool {
+	return exclusive != "" && exclusive != "user" && exclusive != "mcs"
 }

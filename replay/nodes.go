@@ -123,15 +123,15 @@ func (j *Job) Memory() int64 { return valueAt(j.jobs.Memory, j.row) }
 // StartOnNodes is [Engine.Start] on a platform with nodes. It starts several jobs together or not at
 // all, and the parts of a heterogeneous job must be in one call.
 func (e *Engine) StartOnNodes(starts ...NodeStart) bool {
-	err := e.TryStartOnNodes(starts...)
+	err := e.tryStartOnNodes(starts...)
 	if err != nil {
 		e.Fail(err)
 	}
 	return err == nil
 }
 
-// TryStartOnNodes is to [Engine.StartOnNodes] what [Engine.TryStart] is to [Engine.Start].
-func (e *Engine) TryStartOnNodes(starts ...NodeStart) error {
+// tryStartOnNodes changes nothing if it returns an error.
+func (e *Engine) tryStartOnNodes(starts ...NodeStart) error {
 	n := e.nodes
 	if n == nil {
 		return errors.New("the platform has no nodes")

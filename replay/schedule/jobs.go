@@ -67,12 +67,6 @@ func (j *Jobs) Len() int { return len(j.ID) }
 // NotHet is the [Jobs.HetOffset] of a job that is not heterogeneous.
 const NotHet = -1
 
-// WantsWholeNodes reports whether a job asked to share its nodes with no other.
-func (j *Jobs) WantsWholeNodes(row int) bool {
-	exclusive := j.Exclusive.At(row)
-	return exclusive != "" && exclusive != "user" && exclusive != "mcs"
-}
-
 // Marks is a set of facts about a job that admission settles for all policies.
 type Marks uint8
 
