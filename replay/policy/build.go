@@ -18,7 +18,11 @@ func (p Policy) NewScheduler(engine *replay.Engine) (replay.Scheduler, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.build(engine)
+	scheduler, err := c.build(engine)
+	if made, isBatch := scheduler.(*batch.Scheduler); isBatch && c.hasPlainKeys() {
+		return plainScheduler{made, plain.Policy{Backfills: c.batch.Backfill == "easy"}}, err
+	}
+	return scheduler, err
 }
 
 // build wires the parts that the keys have chosen. The order and the limits serve every family of
@@ -50,8 +54,6 @@ func (c *config) build(engine *replay.Engine) (replay.Scheduler, error) {
 		return packing.New(engine, c.packing, jobs), nil
 	case c.onNodes():
 		return nodebatch.New(engine, c.nodesConfig(), jobs), nil
-	case c.isPlain():
-		return plainScheduler{batch.New(engine, c.batch, jobs), plain.Policy{Backfills: c.batch.Backfill == "easy"}}, nil
 	default:
 		return batch.New(engine, c.batch, jobs), nil
 	}

@@ -13,7 +13,8 @@ var plainSettings = []string{
 	"merge=true", "request=unordered", "request=total", "place=wf", "split=fixed",
 }
 
-func (c *config) isPlain() bool {
+// hasPlainKeys tells nothing of a config that was changed after its keys were resolved, as a portfolio's trials are.
+func (c *config) hasPlainKeys() bool {
 	for _, key := range c.resolved {
 		if !slices.Contains(plainSettings, key.Name+"="+key.Value) {
 			return false
