@@ -16,8 +16,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/trace/trace/ingest/internal/compressed"
 	"github.com/trace/trace/ingest/internal/google"
+	"github.com/trace/trace/internal/compressed"
 )
 
 // headSize is how much of a file is looked at to recognise it.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/trace/trace/ingest/internal/compressed"
+	"github.com/trace/trace/internal/compressed"
 	"github.com/trace/trace/internal/lines"
 	"github.com/trace/trace/workload"
 )

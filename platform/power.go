@@ -112,7 +112,7 @@ func numberKey(name string, parse func(string) (float64, error), of func(*Power)
 
 func seriesKey(name string, of func(*Power) *Series) powerKey {
 	set := func(p *Power, text, folder string) (err error) {
-		*of(p), err = parseSeries(text, folder)
+		*of(p), err = parseSeries(name, text, folder)
 		return err
 	}
 	return powerKey{name, set, func(p *Power) string { return of(p).text() }}

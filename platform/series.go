@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"path/filepath"
 	"slices"
@@ -12,9 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/trace/trace/internal/delimited"
 	"github.com/trace/trace/internal/duration"
-	"github.com/trace/trace/internal/textfile"
 	"github.com/trace/trace/internal/window"
 )
 
@@ -36,7 +33,8 @@ type Step struct {
 }
 
 // parseSeries reads a number, steps such as "300@0h 450@8h daily", or the name of a table in folder.
-func parseSeries(text, folder string) (s Series, err error) {
+// The name is carbon or price.
+func parseSeries(name, text, folder string) (s Series, err error) {
 	if isNone(text) {
 		return s, nil
 	}
@@ -47,7 +45,7 @@ func parseSeries(text, folder string) (s Series, err error) {
 		if !filepath.IsAbs(text) {
 			text = filepath.Join(folder, text)
 		}
-		return readSeries(text)
+		return readSeries(text, name)
 	}
 	for item := range strings.FieldsSeq(text) {
 		if strings.EqualFold(item, "daily") {
@@ -68,44 +66,6 @@ func parseSeries(text, folder string) (s Series, err error) {
 func isNumber(text string) bool {
 	_, err := strconv.ParseFloat(text, 64)
 	return err == nil
-}
-
-// readSeries reads a table with the columns time and value.
-func readSeries(path string) (Series, error) {
-	s := Series{File: path}
-	text, err := textfile.Read(path)
-	if err != nil {
-		return s, err
-	}
-	r, err := delimited.NewReader(path, strings.NewReader(text), "time", "value")
-	if err != nil {
-		return s, err
-	}
-	times, values := r.Column("time"), r.Column("value")
-	if times < 0 || values < 0 {
-		return s, fmt.Errorf("%s needs the columns time and value", path)
-	}
-	for err = r.Next(); err == nil; err = r.Next() {
-		value, known, err := r.Number(values)
-		if err != nil {
-			return s, err
-		}
-		step := Step{Value: value}
-		if err := step.From.parse(r.Text(times)); err != nil {
-			return s, r.Errorf("%v", err)
-		}
-		if !known {
-			return s, r.Errorf("the row has no value")
-		}
-		s.Steps = append(s.Steps, step)
-	}
-	if !errors.Is(err, io.EOF) {
-		return s, err
-	}
-	if len(s.Steps) == 0 {
-		return s, fmt.Errorf("%s has no rows", path)
-	}
-	return s, nil
 }
 
 func (s Series) text() string {

@@ -378,7 +378,7 @@ func FuzzSiteInTOML(f *testing.F) {
 func FuzzSeries(f *testing.F) {
 	f.Add("time;value\n2024-03-01 08:00;1,5\n7d;-2\n")
 	f.Fuzz(func(t *testing.T, table string) {
-		if s, err := readSeries(saved(t, "grid.csv", table)); err == nil && len(s.Steps) == 0 {
+		if s, err := readSeries(saved(t, "grid.csv", table), "carbon"); err == nil && len(s.Steps) == 0 {
 			t.Error("a series has no steps")
 		}
 	})

@@ -140,6 +140,24 @@ func TestCarbonAndPrice(t *testing.T) {
 	wantNear(t, "cost", energy.Column("energy_cost").Numbers[0], 0.5*0.1+13.5*0.5)
 }
 
+func TestASeriesForOtherTimesGetsAWarning(t *testing.T) {
+	fcfs, _ := policy.Parse("fcfs")
+	for series, warns := range map[string]bool{"100@0 200@5h": false, "100@0 200@4h": true, "100@1h 200@9h": true, "100@0 200@1h daily": false} {
+		w, err := replay.Admit(workload.FromJobs(workload.Meta{}, []workload.Job{plainJob(0, 1, 10*3600)}), powered(t, "1", "idle=0,busy=1000,carbon="+series), fcfs)
+		if err != nil {
+			t.Fatal(err)
+		}
+		s, err := replay.Run(w, fcfs)
+		if err != nil {
+			t.Fatal(err)
+		}
+		warnings := strings.Join(analyze.Compare([]*schedule.Schedule{s}).Warnings, "\n")
+		if strings.Contains(warnings, "series of carbon") != warns {
+			t.Errorf("ten hours under %s give the warnings %q", series, warnings)
+		}
+	}
+}
+
 func TestRandomPowerSettingsVerifyOnPlainClusters(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		job := rapid.Custom(func(t *rapid.T) workload.Job {

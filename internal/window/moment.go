@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/trace/trace/internal/duration"
@@ -34,7 +35,7 @@ const (
 	zoneLayout  = "Z07:00"
 )
 
-func layouts() []string {
+var layouts = sync.OnceValue(func() []string {
 	all := []string{monthLayout}
 	for _, day := range dayLayouts {
 		for _, clock := range []string{"", " 15:04", " 15:04:05", "T15:04", "T15:04:05", "T15:04" + zoneLayout, "T15:04:05" + zoneLayout, " 15:04:05" + zoneLayout} {
@@ -42,7 +43,7 @@ func layouts() []string {
 		}
 	}
 	return all
-}
+})
 
 // ParseMoment reads a duration or a date. A blank text is no moment.
 func ParseMoment(text string) (Moment, error) {

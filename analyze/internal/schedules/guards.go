@@ -151,6 +151,7 @@ func replayWarnings(runs []comparedRun) []string {
 		}
 	}
 	warnings = append(warnings, siteWarnings(runs)...)
+	addTariffWarnings(&warnings, runs)
 	if slices.ContainsFunc(runs, func(r comparedRun) bool { return !r.comparable }) {
 		shares := listRuns(runs, ", ", func(r comparedRun) string { return r.s.Policy + " " + percentOf(r.RejectedWorkFraction) })
 		warnings = append(warnings, "not comparable: the policies rejected different jobs (share of the work: "+
@@ -225,7 +226,7 @@ func overLimit(s *schedule.Schedule) int {
 type sentences []string
 
 func (list *sentences) addOnce(sentence string) {
-	if !slices.Contains(*list, sentence) {
+	if sentence != "" && !slices.Contains(*list, sentence) {
 		*list = append(*list, sentence)
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/trace/trace/ingest/internal/compressed"
+	"github.com/trace/trace/internal/compressed"
 )
 
 // maxLine is far above the longest rows, which are 2019's with many constraints.
