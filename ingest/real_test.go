@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/bits"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -196,4 +197,38 @@ func TestRealMachines(t *testing.T) {
 	_, report, err := ingest.Machines([]string{testenv.Shared(t, "data/google2019/machine_events-000000000000.json.gz")}, plain)
 	check(t, err)
 	equal(t, "machine events of 2019", report.Records, 46219)
+}
+
+// The recording is of an Android device. A thread's bursts must add up to its time between switches.
+func TestARealRecordingOfTheScheduler(t *testing.T) {
+	const name = "ftrace/surfaceflinger.txt.gz"
+	file, err := os.Open(testenv.Shared(t, "data/"+name))
+	check(t, err)
+	defer file.Close()
+	unzipped, err := gzip.NewReader(file)
+	check(t, err)
+	text, err := io.ReadAll(unzipped)
+	check(t, err)
+	want, since := map[string]float64{}, map[string]float64{} // by thread, and by CPU
+	for _, m := range regexp.MustCompile(`\[(\d+)\].* (\d+\.\d+): sched_switch:.*prev_pid=(\d+)`).FindAllStringSubmatch(string(text), -1) {
+		at, err := strconv.ParseFloat(m[2], 64)
+		check(t, err)
+		if from, known := since[m[1]]; known {
+			want[m[3]] += at - from
+		}
+		since[m[1]] = at
+	}
+	got, cutOff := map[string]float64{}, map[string]bool{}
+	for _, burst := range readShared(t, ingest.Options{}, name).jobs {
+		got[burst.Workflow] += burst.RunTime.Value
+		cutOff[burst.Workflow] = cutOff[burst.Workflow] || burst.Censored != ""
+	}
+	if len(got) != 82 {
+		t.Errorf("there are %d threads, want 82", len(got))
+	}
+	for thread, ran := range got {
+		if !cutOff[thread] && math.Abs(ran-want[thread]) > 1e-8 {
+			t.Errorf("thread %s ran for %v s, want %v", thread, ran, want[thread])
+		}
+	}
 }
