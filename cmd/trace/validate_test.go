@@ -25,26 +25,36 @@ func (v validated) isClose() bool {
 	return v.Rejected == 0 && math.Abs(v.Replayed-v.Recorded) <= max(0.15*v.Recorded, 5)
 }
 
+// A recordedSite is a real Slurm's configuration and record, with the least rank correlation to expect.
+type recordedSite struct {
+	site, log   string
+	limits      []string
+	correlation float64
+}
+
+var recordedSites = []recordedSite{
+	{"a", "sacct.txt", nil, 0.85},
+	{"b", "sacct.txt", []string{"sshare.txt"}, 0.7},
+	{"c", "sacct.txt", []string{"qos.txt"}, 0.85},
+	{"d", "sacct.txt", nil, 0.85},
+	{"f", "sacct.txt", []string{"qos.txt", "assoc.txt"}, 0.85},
+	{"micro", "slurm_acct.out.gz", nil, 0.7},
+}
+
+// validation returns the command line.
+func (s recordedSite) validation(t *testing.T) []string {
+	dir := testenv.Shared(t, "data/slurm/"+s.site)
+	args := []string{"validate", filepath.Join(dir, s.log), "--clusters", filepath.Join(dir, "slurm.conf")}
+	for _, name := range s.limits {
+		args = append(args, "--limits", filepath.Join(dir, name))
+	}
+	return args
+}
+
 func TestReplaysOfARealSlurmAreCloseToItsRecord(t *testing.T) {
 	t.Parallel()
-	for _, c := range []struct {
-		site, log   string
-		limits      []string
-		correlation float64
-	}{
-		{"a", "sacct.txt", nil, 0.85},
-		{"b", "sacct.txt", []string{"sshare.txt"}, 0.7},
-		{"c", "sacct.txt", []string{"qos.txt"}, 0.85},
-		{"d", "sacct.txt", nil, 0.85},
-		{"f", "sacct.txt", []string{"qos.txt", "assoc.txt"}, 0.85},
-		{"micro", "slurm_acct.out.gz", nil, 0.7},
-	} {
-		dir := testenv.Shared(t, "data/slurm/"+c.site)
-		args := []string{"validate", filepath.Join(dir, c.log), "--clusters", filepath.Join(dir, "slurm.conf")}
-		for _, name := range c.limits {
-			args = append(args, "--limits", filepath.Join(dir, name))
-		}
-		groups := rowsOf[validated](t, "validation", args...)
+	for _, c := range recordedSites {
+		groups := rowsOf[validated](t, "validation", c.validation(t)...)
 		for _, group := range groups {
 			if !group.isClose() {
 				t.Errorf("%s: %+v", c.site, group)
