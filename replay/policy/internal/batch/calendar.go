@@ -53,11 +53,7 @@ func (p *pool) holds(idle []int32, placement []schedule.Part) bool {
 
 // onlyOutageStops reports whether a job that has no placement would have one but for a planned event.
 func (p *pool) onlyOutageStops(e *queue.Entry) bool {
-	return p.outagePlanned() && p.clusters.Fits(e, p.layouts(e), p.clusters.Idle)
-}
-
-func (p *pool) outagePlanned() bool {
-	return p.calendar != nil && p.calendar.NextPlanned() != schedule.Never
+	return p.calendar != nil && p.calendar.NextPlanned() != schedule.Never && p.clusters.Fits(e, p.layouts(e), p.clusters.Idle)
 }
 
 // boundByOutage rules out the jobs that are too long to end before the next planned event, and too

@@ -68,13 +68,9 @@ func (s *easy) delays(p *pool, head *queue.Entry, layouts []place.Layout, placem
 	return !fits
 }
 
-// exclude rules out the long jobs that would be placed like one that delays the head. Before a planned
-// outage a longer job may be placed elsewhere.
+// exclude rules out the long jobs that would be placed like one that delays the head.
 func (s *easy) exclude(p *pool, b *queue.Bound, e *queue.Entry) {
-	if p.clusters.Single || e.Shape == queue.Unnumbered || p.outagePlanned() {
-		return
-	}
-	if b.ExcludeDelaying(e) {
+	if !p.clusters.Single && e.Shape != queue.Unnumbered && b.ExcludeDelaying(e) {
 		s.delaying = append(s.delaying, e)
 	}
 }
