@@ -15,14 +15,11 @@ import (
 // A broker sends each job whole to one cluster, which schedules it as if it stood alone.
 type broker struct {
 	engine *replay.Engine
-	config *Config
 	jobs   *active.Jobs
 	sites  []site
 	choose func(b *broker, e *queue.Entry) int
 	turn   int
 	random *rand.Rand
-
-	filling plan.Filling
 }
 
 // A site is one cluster behind a broker.
@@ -34,10 +31,7 @@ type site struct {
 	changed bool  // since its last pass
 	lastEnd schedule.Time
 
-	// The forecast is a plan of the whole queue. While nothing but arrivals happens, it is good until
-	// anything in it begins or ends.
-	forecast  *plan.Plan
-	goodUntil schedule.Time
+	forecast *forecast // for the route earliest-start
 }
 
 var routes = map[string]func(b *broker, e *queue.Entry) int{
@@ -50,13 +44,11 @@ var routes = map[string]func(b *broker, e *queue.Entry) int{
 }
 
 func newBroker(s *Scheduler) *broker {
-	b := &broker{engine: s.engine, config: &s.config, jobs: s.jobs, choose: routes[s.config.Route], random: seed.Stream(s.engine.Seed(), "routes")}
+	b := &broker{engine: s.engine, jobs: s.jobs, choose: routes[s.config.Route], random: seed.Stream(s.engine.Seed(), "routes")}
 	for i, cluster := range s.engine.Platform().Clusters {
 		p := s.newPool(i, 1)
-		b.sites = append(b.sites, site{
-			queue: newSingleQueue(p), pool: p, procs: int64(cluster.Procs),
-			lastEnd: schedule.Unknown, forecast: p.newPlan(), goodUntil: schedule.Unknown,
-		})
+		q := newSingleQueue(p)
+		b.sites = append(b.sites, site{queue: q, pool: p, procs: int64(cluster.Procs), lastEnd: schedule.Unknown, forecast: newForecast(p, q)})
 	}
 	return b
 }
@@ -75,7 +67,8 @@ func (b *broker) end(e *queue.Entry) {
 	s := &b.sites[e.Queue]
 	s.load -= int64(e.Size)
 	s.changed = true
-	s.lastEnd, s.goodUntil = b.engine.Now(), schedule.Unknown
+	s.lastEnd = b.engine.Now()
+	s.forecast.forget()
 	s.queue.end(e)
 }
 
@@ -88,14 +81,15 @@ func (b *broker) pass(step replay.Step) (wake schedule.Time) {
 		s := &b.sites[i]
 		own := replay.Step{Ended: step.Ended && s.lastEnd == now, Woken: s.pool.wake <= now}
 		if step.Rescaled && s.pool.calendar != nil {
-			own.Woken, own.Rescaled, s.goodUntil = true, true, schedule.Unknown
+			own.Woken, own.Rescaled = true, true
+			s.forecast.forget()
 		}
 		// An end in one cluster may lift a user's limit or quota in another.
 		if s.changed || own.Ended || own.Woken || b.jobs.Limits != nil || b.jobs.HasQuotas() {
 			before := s.pool.starts
 			s.queue.pass(own)
 			if s.pool.starts != before {
-				s.goodUntil = schedule.Unknown
+				s.forecast.forget()
 			}
 		}
 		s.changed = false
@@ -154,7 +148,7 @@ func (b *broker) earliestStart(e *queue.Entry) int {
 		if !s.holds(e) {
 			continue
 		}
-		b.updateForecast(s)
+		s.forecast.update()
 		if found := s.forecast.Earliest(e, earliest.At); found.Placement != nil {
 			chosen, earliest = i, found
 		}
@@ -162,30 +156,6 @@ func (b *broker) earliestStart(e *queue.Entry) int {
 	if chosen < 0 { // too much is down everywhere, for nobody knows how long
 		return b.leastLoaded(e)
 	}
-	if s := &b.sites[chosen]; b.config.ByArrival {
-		s.forecast.Book(earliest)
-		s.goodUntil = min(s.goodUntil, earliest.At)
-	} else {
-		s.goodUntil = schedule.Unknown
-	}
+	b.sites[chosen].forecast.add(e, earliest)
 	return chosen
-}
-
-func (b *broker) updateForecast(s *site) {
-	now := b.engine.Now()
-	if now <= s.goodUntil {
-		s.forecast.Advance(now)
-		return
-	}
-	s.forecast.Restart()
-	s.goodUntil = now
-	if b.config.ByArrival && s.pool.calendar == nil {
-		s.goodUntil = s.forecast.FirstChange() - 1
-	}
-	b.filling.Begin(s.forecast)
-	for _, queued := range s.queue.waiting() {
-		slot, _ := b.filling.Reserve(queued, schedule.Never)
-		s.goodUntil = min(s.goodUntil, slot.At)
-	}
-	b.filling.Flush()
 }

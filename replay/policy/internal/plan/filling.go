@@ -80,6 +80,12 @@ func (f *Filling) Reserve(e *queue.Entry, limit schedule.Time) (s Slot, norLonge
 	return s, norLonger
 }
 
+// Book takes a slot that the caller has chosen.
+func (f *Filling) Book(s Slot) {
+	f.Flush()
+	f.plan.Book(s)
+}
+
 // Earliest returns the same as [Plan.Earliest]. With norLonger, there is no slot for any job that
 // [queue.Bound.ExcludeTooLong] would rule out either.
 func (f *Filling) Earliest(e *queue.Entry, limit schedule.Time) (s Slot, norLonger bool) {

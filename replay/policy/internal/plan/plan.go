@@ -168,6 +168,14 @@ func (p *Plan) slotAt(e *queue.Entry, i int, tier []bool) Slot {
 // CopyFrom gives the plan the reservations of another on the same clusters.
 func (p *Plan) CopyFrom(other *Plan) { p.copyFrom(&other.profile) }
 
+// CopyBefore is CopyFrom for the time until t only. Both plans must begin at the same time.
+func (p *Plan) CopyBefore(t schedule.Time, other *Plan) {
+	steps, others := p.cut(t), other.cut(t)
+	p.times = slices.Replace(p.times, 0, steps, other.times[:others]...)
+	p.idle = slices.Replace(p.idle, 0, steps*p.width, other.idle[:others*p.width]...)
+	p.join(others)
+}
+
 // Book takes a slot out of the profile.
 func (p *Plan) Book(s Slot) {
 	if s.Until > maxPlanned {
