@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/trace/trace/ingest/internal/mapping"
+	"github.com/trace/trace/ingest/internal/value"
 	"github.com/trace/trace/internal/delimited"
 	"github.com/trace/trace/internal/duration"
 	"github.com/trace/trace/workload"
@@ -230,8 +231,6 @@ func isSpelled(text string) bool {
 	return strings.Trim(text, "0123456789., ") != "" || strings.Count(text, ".") == 2
 }
 
-var spelledDays = strings.NewReplacer(" days, ", "-", " day, ", "-", " days ", "-", " day ", "-")
-
 // spelledTime reads a date, or a duration such as 1-02:03:04, 1h30m or "1 days 02:03:04".
 func (r *rowReader) spelledTime(b *mapping.Binding, column int) (float64, error) {
 	text := r.row.Text(column)
@@ -263,7 +262,7 @@ func (r *rowReader) spelledTime(b *mapping.Binding, column int) (float64, error)
 }
 
 func spelledDuration(text string) (seconds float64, ok bool) {
-	if seconds, ok := clockDuration(spelledDays.Replace(text)); ok {
+	if seconds, ok := clockDuration(value.SpelledDays.Replace(text)); ok {
 		return seconds, true
 	}
 	seconds, err := duration.Parse(text)

@@ -108,7 +108,7 @@ func readParquetSteps(path, name string) (steps []Step, err error) {
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
+	defer file.Close() //nolint:errcheck // only read from
 	fields := file.Fields()
 	header := make([]string, len(fields))
 	for i, field := range fields {

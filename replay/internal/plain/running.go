@@ -42,7 +42,8 @@ func (r *Running) Remove(at schedule.Time, procs int32) {
 	i := all.locate(at)
 	all[i].procs -= procs
 	if all[i].procs == 0 {
-		*r = append(all[:i], all[i+1:]...)
+		copy(all[i:], all[i+1:])
+		*r = all[:len(all)-1]
 	}
 }
 

@@ -43,7 +43,8 @@ func (f *freed) giveTo(p *profile) {
 		return
 	}
 	first := p.stepAt(f.from)
-	times, idle := append(f.times[:0], p.times[first]), append(f.idle[:0], p.idle[first])
+	times, idle := f.times[:0], f.idle[:0]
+	times, idle = append(times, p.times[first]), append(idle, p.idle[first])
 	next, added := first+1, int32(0)
 	for _, c := range f.changes {
 		for ; p.times[next] <= c.at; next++ {
