@@ -75,6 +75,10 @@ func (d detailTable) suits(p platform.Platform) bool {
 
 // Detail returns one of the tables that break down the summary.
 func Detail(name string, schedules []*schedule.Schedule) (*table.Table, error) {
+	return namedDetail(name, schedules, compareRuns(schedules))
+}
+
+func namedDetail(name string, schedules []*schedule.Schedule, runs []comparedRun) (*table.Table, error) {
 	at := slices.Index(DetailNames(), name)
 	if at < 0 {
 		return nil, fmt.Errorf("there is no table %q; %s", name, nearest.Hint(name, DetailNames()))
@@ -86,7 +90,7 @@ func Detail(name string, schedules []*schedule.Schedule) (*table.Table, error) {
 		}
 		return nil, fmt.Errorf("the table %s is for a platform of %s", name, d.needs)
 	}
-	t, runs := d.build(schedules), compareRuns(schedules)
+	t := d.build(schedules)
 	t.Name, t.Title = d.name, d.title
 	t.Notes, t.Warnings = append(conditionNotes(runs), t.Notes...), append(replayWarnings(runs), t.Warnings...)
 	return t, nil
@@ -97,13 +101,14 @@ func ReplayTables(schedules []*schedule.Schedule, name string, all bool) ([]*tab
 	if names := append([]string{"summary"}, DetailNames()...); name != "" && !slices.Contains(names, name) {
 		return nil, usage.Errorf("there is no table %q; %s", name, nearest.Hint(name, names))
 	}
-	tables := []*table.Table{Compare(schedules)}
+	runs := compareRuns(schedules)
+	tables := []*table.Table{summaryTable(runs)}
 	names := detailsWanted(schedules, name, all)
 	if name == "" {
 		names = append(names, detailsOfRuns(schedules, all)...)
 	}
 	for _, name := range names {
-		detail, err := Detail(name, schedules)
+		detail, err := namedDetail(name, schedules, runs)
 		if err != nil {
 			return nil, usage.Mark(err)
 		}

@@ -18,9 +18,11 @@ type comparedRun struct {
 }
 
 // Compare returns the table "summary".
-func Compare(schedules []*schedule.Schedule) *table.Table {
-	runs := compareRuns(schedules)
-	for i, s := range schedules {
+func Compare(schedules []*schedule.Schedule) *table.Table { return summaryTable(compareRuns(schedules)) }
+
+func summaryTable(runs []comparedRun) *table.Table {
+	for i := range runs {
+		s := runs[i].s
 		runs[i].percentiles = percentilesOf(s, measuredRows(s), usualPercentiles)
 		runs[i].energy = energyOf(s)[0]
 	}
