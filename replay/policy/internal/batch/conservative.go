@@ -52,7 +52,7 @@ func (c *conservative) pass(step replay.Step) (wake schedule.Time) {
 	}
 	if step.Ended {
 		c.compress()
-		c.next = now
+		c.next = now // startDue works it out
 	}
 	changed := step.Ended || c.planned < len(c.jobs)
 	c.planRest()

@@ -1,6 +1,8 @@
 package packing
 
 import (
+	"slices"
+
 	"github.com/trace/trace/platform"
 	"github.com/trace/trace/replay/policy/internal/fleet"
 	"github.com/trace/trace/replay/policy/internal/queue"
@@ -55,16 +57,26 @@ func (u *untried) wake(k *kind) {
 	u.rows[k.row].round = awake
 }
 
-// owe counts the sleeping kinds that have room on a machine.
-func (u *untried) owe(machines *fleet.Fleet, machine int32, most platform.Resources, known bool) {
+// An offer is the most that a machine has for the kinds of a group.
+type offer struct {
+	most    platform.Resources
+	known   bool
+	machine int32
+}
+
+// owe counts the sleeping kinds that have room on one of some machines.
+func (u *untried) owe(machines *fleet.Fleet, offers []offer) {
 	for i := range u.rows {
 		r := &u.rows[i]
-		if r.round == u.round || r.round == awake || !fleet.Covers(&most, &r.demand) {
+		if r.round == u.round || r.round == awake {
 			continue
 		}
-		if known && r.anywhere || machines.Room(machine, &r.kind.task) > 0 {
-			r.round = u.round
-			u.owed++
+		for j := range offers {
+			if o := &offers[j]; fleet.Covers(&o.most, &r.demand) && (o.known && r.anywhere || machines.Room(o.machine, &r.kind.task) > 0) {
+				r.round = u.round
+				u.owed++
+				break
+			}
 		}
 	}
 }
@@ -77,12 +89,18 @@ func (p *pending) oweAttempts(freed []int32) {
 	if !p.owesAttempts {
 		p.owesAttempts, freed = true, p.machines.Freed()
 	}
-	for _, machine := range freed {
-		vacancy := p.machines.Vacancy(machine)
-		for _, g := range p.parked.groups {
+	var offers []offer
+	for _, g := range p.parked.groups {
+		offers = offers[:0]
+		for _, machine := range freed {
+			vacancy := p.machines.Vacancy(machine)
 			if most, known := vacancy.Most(g.reach); fleet.Covers(most, &g.least) {
-				g.untried.owe(p.machines, machine, *most, known)
+				offers = append(offers, offer{*most, known, machine})
 			}
+		}
+		if len(offers) > 0 {
+			slices.SortFunc(offers, func(a, b offer) int { return slices.Compare(b.most[:], a.most[:]) }) // the likeliest first
+			g.untried.owe(p.machines, offers)
 		}
 	}
 }

@@ -31,7 +31,7 @@ func (p *Plan) Compress(all *Reservations) {
 		if p.freed.from < r.At {
 			p.freed.giveTo(&p.profile)
 		}
-		bound := p.gaps.of(r.Size, r.Length)
+		bound := p.gaps.of(r.Size, r.Length, p.steps())
 		for r.Jobs > 0 {
 			first := p.firstGap(p.backTo(int(bound.step), min(bound.before, r.At), r.Size), r.Size, r.Length, r.At, r.At)
 			bound.before, bound.step = min(p.times[first], r.At), int32(first)

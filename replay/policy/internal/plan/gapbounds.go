@@ -2,7 +2,11 @@ package plan
 
 import "github.com/trace/trace/replay/schedule"
 
-const mostGapBounds = 32
+const (
+	mostGapBounds = 32
+	// fewSteps are searched from the start more quickly than the bounds are compared.
+	fewSteps = 128
+)
 
 // gapBounds remembers, through one compression, where the searches for each size and length have
 // got to. A deep queue is mostly jobs that are alike, and each need not search from the start.
@@ -19,12 +23,16 @@ type gapBound struct {
 	length, before schedule.Time
 }
 
-func (b *gapBounds) of(size int32, length schedule.Time) *gapBound {
+// of is given the number of steps in the plan.
+func (b *gapBounds) of(size int32, length schedule.Time, steps int) *gapBound {
 	slot := &b.index[(uint64(length)+uint64(size))*0x9e3779b97f4a7c15>>56]
 	if i := int(*slot); i < len(b.known) && b.known[i].size == size && b.known[i].length == length {
 		return &b.known[i]
 	}
-	bound := b.implied(size, length)
+	bound := gapBound{size: size, length: length}
+	if steps > fewSteps {
+		bound = b.implied(size, length)
+	}
 	if len(b.known) < mostGapBounds {
 		b.next, b.known = len(b.known), append(b.known, bound)
 	}
