@@ -52,6 +52,13 @@ func TestThePublishedExampleOfTenTasks(t *testing.T) {
 	}
 }
 
+func TestCPOPSpreadsCriticalPathsOverLikeClusters(t *testing.T) {
+	options := onPlatform(t, "3x1")
+	options.Dependencies = schedule.KeepDependencies
+	jobs := []workload.Job{task(1, "u", 0, 10), task(2, "u", 0, 10, 1), task(3, "v", 0, 10), task(4, "v", 0, 10, 3), task(5, "w", 2, 10), task(6, "w", 2, 10, 5)}
+	starts{"cpop": {0, 10, 0, 10, 2, 12}}.check(t, options, jobs)
+}
+
 func TestPlannersByHand(t *testing.T) {
 	// Tasks 3 and 4 wait for the long task 1, which leaves a gap that maxmin has closed before it comes to task 5.
 	gap := []workload.Job{task(1, "w", 0, 10), task(2, "w", 0, 1), task(3, "w", 0, 9, 1), task(4, "w", 0, 8, 1), task(5, "w", 0, 3, 2)}

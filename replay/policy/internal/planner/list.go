@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/trace/trace/internal/minheap"
+	"github.com/trace/trace/replay/schedule"
 )
 
 // HEFT and CPOP are from Topcuoglu, Hariri and Wu, "Performance-effective and low-complexity task
@@ -72,10 +73,11 @@ func (s *Scheduler) planHEFT(workflows [][]int32) {
 
 // planCPOP takes them by the longest path through them, and gives each workflow's critical path to one host.
 func (s *Scheduler) planCPOP(workflows [][]int32) {
-	pinned := map[int32]int{}
+	pinned, paths := map[int32]int{}, map[int]int{} // by row, and by host
 	for _, nodes := range workflows {
 		path := s.criticalPath(nodes)
-		if host := s.plan.fastestFor(path); host != noHost {
+		if host := s.plan.fastestFor(path, s.engine.Now(), paths); host != noHost {
+			paths[host]++
 			for _, row := range path {
 				pinned[row] = host
 			}
@@ -95,19 +97,22 @@ func (s *Scheduler) criticalPath(nodes []int32) (tasks []int32) {
 	return tasks
 }
 
-// fastestFor returns the host that runs all of some tasks in the least time, if any can run them all.
-func (p *plan) fastestFor(tasks []int32) int {
-	fastest, least := noHost, 0.0
+// fastestFor returns the host that runs all of some tasks in the least time, if any can run them all. Ties go
+// to the host that has room for good soonest, and then to that with the fewest paths that are yet to be booked.
+// Otherwise one of several like hosts would get every workflow's.
+func (p *plan) fastestFor(tasks []int32, now schedule.Time, paths map[int]int) int {
+	fastest, leastTotal, leastFree := noHost, 0.0, now
 	for host := range p.profiles {
-		if slices.ContainsFunc(tasks, func(row int32) bool { return !p.canRun(host, row) }) {
+		if len(tasks) == 0 || slices.ContainsFunc(tasks, func(row int32) bool { return !p.canRun(host, row) }) {
 			continue
 		}
-		total := 0.0
+		total, free := 0.0, now
 		for _, row := range tasks {
 			total += float64(p.runTime(int(row), host))
+			free = max(free, p.profiles[host].afterLast(now, p.demand(row)))
 		}
-		if fastest == noHost || total < least {
-			fastest, least = host, total
+		if fastest == noHost || cmp.Or(cmp.Compare(total, leastTotal), cmp.Compare(free, leastFree), cmp.Compare(paths[host], paths[fastest])) < 0 {
+			fastest, leastTotal, leastFree = host, total, free
 		}
 	}
 	return fastest
