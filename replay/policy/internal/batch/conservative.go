@@ -17,7 +17,7 @@ type conservative struct {
 	jobs         []*queue.Entry    // by arrival, unless a search has reordered them
 	planned      int               // how many of them have a reservation
 	reservations plan.Reservations // of those
-	next         schedule.Time     // no reservation begins before this
+	next         schedule.Time     // when the first of them begins
 	search       *search           // nil if there is none
 	filling      plan.Filling
 }
@@ -52,7 +52,6 @@ func (c *conservative) pass(step replay.Step) (wake schedule.Time) {
 	}
 	if step.Ended {
 		c.compress()
-		c.next = now // startDue works it out
 	}
 	changed := step.Ended || c.planned < len(c.jobs)
 	c.planRest()
@@ -97,7 +96,7 @@ func assign(e *queue.Entry, s plan.Slot) plan.Reservation {
 // compress lets each job in turn trade its reservation for an earlier one.
 func (c *conservative) compress() {
 	if c.pool.clusters.Single {
-		c.plan.Compress(&c.reservations)
+		c.next = min(c.next, c.plan.Compress(&c.reservations))
 		return
 	}
 	for i, r := range c.reservations {
@@ -108,7 +107,7 @@ func (c *conservative) compress() {
 		c.plan.Take(r.At, r.At+r.Length, e.Parts, -1)
 		if earlier := c.plan.Earliest(e, r.At); earlier.Placement != nil {
 			c.plan.Book(earlier)
-			c.reservations[i] = assign(e, earlier)
+			c.reservations[i], c.next = assign(e, earlier), min(c.next, earlier.At)
 		} else {
 			c.plan.Take(r.At, r.At+r.Length, e.Parts, 1)
 		}

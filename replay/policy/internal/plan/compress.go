@@ -25,8 +25,9 @@ func (all *Reservations) Join(r Reservation) {
 
 // Compress moves each job in turn to the earliest gap before its reservation in a single cluster, if
 // there is one. A gap need only reach the job's own reservation, so that can stay in the plan during the search.
-func (p *Plan) Compress(all *Reservations) {
-	compressed, changed := p.spare[:0], false
+// It returns when the first of the new reservations begins.
+func (p *Plan) Compress(all *Reservations) (firstMoved schedule.Time) {
+	compressed, firstMoved := p.spare[:0], schedule.Never
 	for _, r := range *all {
 		if p.freed.from < r.At {
 			p.freed.giveTo(&p.profile)
@@ -43,15 +44,16 @@ func (p *Plan) Compress(all *Reservations) {
 			moved := p.move(r, first)
 			compressed.Join(moved)
 			r.Jobs -= moved.Jobs
-			changed = true
+			firstMoved = min(firstMoved, moved.At)
 		}
 	}
 	*all, p.spare = compressed, *all
-	if changed {
+	if firstMoved != schedule.Never {
 		p.freed.giveTo(&p.profile)
 		p.compact()
 	}
 	p.gaps.forget()
+	return firstMoved
 }
 
 // move takes as many jobs of a reservation as fit into the gap that begins at a step, and returns theirs.
