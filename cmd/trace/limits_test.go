@@ -100,6 +100,7 @@ var breaches = map[string]breach{
 	"A workflow's file":                      {}, // too large for a test
 	"Bursts in a recording of the scheduler": {},
 	"Rows of `--outages`":                    {"replay JOBS --outages FILE.csv", "at most 1000000", repeated("from,to\n", "1,2\n", 1_000_001)},
+	"Rows of a series of carbon or price":    {"replay JOBS --power idle=1,busy=2,carbon=FILE.csv", "at most 1000000", repeated("time,value\n", "1,2\n", 1_000_001)},
 	"Arrivals of `--submit-at`":              {"analyze FILE.xml --submit-at every=1,count=1000001", "limit of 1000000", fixed(`<adag><job id="a" runtime="1"/></adag>`)},
 	"Instances of one of Alibaba's tasks":    {"analyze FILE.csv --level instance", "limit of 1e+07", fixed("M1,10000001,j_1,1,Terminated,1000,1100,50,0.2\n")},
 	"Hosts in a list":                        {"replay JOBS --clusters FILE.conf", "more than 1000000", fixed("NodeName=n[1-1000001]\nPartitionName=p Nodes=ALL\n")},

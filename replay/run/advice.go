@@ -34,7 +34,7 @@ func (s *Setup) quickerThan(p policy.Policy) string {
 	case keys.Key("backfill") == "conservative" && keys.Key("depth") == "" && keys.Key("tests") == "":
 		return fmt.Sprintf("%s replans every waiting job whenever one ends, which is slow on deep queues; %[1]s:depth=100 plans only the first 100", p)
 	case keys.Key("route") == "earliest-start":
-		return fmt.Sprintf("%s plans every queue whenever a job arrives, which is slow on deep ones; route=least-loaded plans none", p)
+		return fmt.Sprintf("%s plans whole queues again and again, which is slow on deep ones; route=least-loaded plans none", p)
 	case keys.Key("timeshare") != "" && keys.Key("quantum") != "":
 		return fmt.Sprintf("%s switches jobs as often as every %s; for jobs that run for hours, set a longer quantum, as in %[1]s:quantum=10m", p, keys.Key("quantum"))
 	case keys.Key("sample") == "all":
