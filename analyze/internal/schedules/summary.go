@@ -18,7 +18,9 @@ type comparedRun struct {
 }
 
 // Compare returns the table "summary".
-func Compare(schedules []*schedule.Schedule) *table.Table { return summaryTable(compareRuns(schedules)) }
+func Compare(schedules []*schedule.Schedule) *table.Table {
+	return summaryTable(compareRuns(schedules))
+}
 
 func summaryTable(runs []comparedRun) *table.Table {
 	for i := range runs {
