@@ -59,8 +59,8 @@ func (l *plainLoop) run() {
 	}
 }
 
-// stepByInstant gives the arrivals no pass. One looks at each job once and in order, so a job can as
-// well be looked at as it joins the end of the queue.
+// stepByInstant makes its pass before the arrivals, and then looks at each of those. That comes to
+// the same, since a pass looks at each job once and in order.
 func (l *plainLoop) stepByInstant() {
 	for l.nextEnd() == l.now {
 		l.finish(l.ends[0])

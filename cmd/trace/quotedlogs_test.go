@@ -1,15 +1,23 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/trace/trace/ingest"
+	"github.com/trace/trace/internal/prose"
 	"github.com/trace/trace/internal/testenv"
+	"github.com/trace/trace/workload"
 )
 
 func TestQuotedValidations(t *testing.T) {
@@ -67,6 +75,19 @@ func TestQuotedAdaptivePolicies(t *testing.T) {
 		page.hasRow(changesFromEASY(of, log, "mean_wait", 1, append(orders, "portfolio"))...)
 		page.hasRow(changesFromEASY(of, log, "max_wait", 3600, append(orders, "portfolio"))...)
 	}
+
+	mustWrite(t, file, bytes.Replace(mustRead(t, file), []byte(`baseline = "easy"`), []byte(`baseline = "qlearn:epsilon=1"`), 1))
+	portfolio := printedBy(t, "study", "run", file, "-o", dir).where("policy=portfolio")
+	var wins, losses []string
+	for _, log := range slices.Sorted(maps.Keys(archiveLogs)) {
+		row := portfolio.where("workload=" + log)
+		if change, interval := row.number("mean_bounded_slowdown_diff"), row.number("mean_bounded_slowdown_diff_ci95"); change < -interval {
+			wins = append(wins, log)
+		} else if change > interval {
+			losses = append(losses, log)
+		}
+	}
+	page.says("`portfolio` beats it on %s, and loses on %s.", prose.List(wins), prose.List(losses))
 }
 
 // changesFromEASY returns a row of adaptive.md: EASY's value in some unit, and the change under fcfs and each order.
@@ -158,12 +179,38 @@ func TestQuotedSchedulersOfGooglesCell(t *testing.T) {
 func TestQuotedBacklogsOfKTH(t *testing.T) {
 	page := pageQuoting(t, "results.md")
 	file, dir := newStudy(t, fmt.Sprintf("workload = %q\nslices = '15d'\nreplay.policy = 'easy'\n", archiveLog(t, "KTH")))
-	slices := printedBy(t, "study", "run", file, "-o", dir, "--table", "runs").where("saturated=false")
+	runs := printedBy(t, "study", "run", file, "-o", dir, "--table", "runs").where("saturated=false")
 	behind := 0
-	for _, slice := range slices.sortedBy("final_backlog") {
+	for _, slice := range runs.sortedBy("final_backlog") {
 		if slice.number("final_backlog") > 0.02 {
 			behind++
 		}
 	}
-	page.says("%d of the %d slices of 15 days of the KTH log end with a `final_backlog` above 2%%, and none is saturated", behind, len(slices.rows))
+	page.says("%d of the %d slices of 15 days of the KTH log end with a `final_backlog` above 2%%, and none is saturated", behind, len(runs.rows))
+}
+
+func TestQuotedTraitsOfDAS2(t *testing.T) {
+	page := pageQuoting(t, "recipes.md")
+	log, err := ingest.Open([]string{archiveLog(t, "DAS-2")}, ingest.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var works []float64
+	var long, longWork float64
+	for job, err := range workload.Jobs(log) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		work := job.RunTime.Value * job.Procs.Value
+		works = append(works, work)
+		if job.RunTime.Value > 15*60 {
+			long, longWork = long+1, longWork+work
+		}
+	}
+	slices.Sort(works)
+	percent := 100 / floats.Sum(works)
+	page.says("Ten jobs hold %.0f%% of its work**, and the %.0f%% that run for over 15 minutes hold %.0f%%",
+		percent*floats.Sum(works[len(works)-10:]), 100*long/float64(len(works)), percent*longWork)
+	summary := printedBy(t, "analyze", archiveLog(t, "DAS-2"))
+	page.says("It has %s jobs of %s users, on 64 processors at a load of %.2f", grouped(summary.number("jobs"), 0), summary.text("users"), summary.number("offered_load"))
 }

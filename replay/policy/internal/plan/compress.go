@@ -24,8 +24,8 @@ func (all *Reservations) Join(r Reservation) {
 }
 
 // Compress moves each job in turn to the earliest gap before its reservation in a single cluster, if
-// there is one. A gap need only reach the job's own reservation, so that can stay in the plan during the search.
-// It returns when the first of the new reservations begins.
+// there is one. It returns when the first of the new reservations begins. A gap need only reach the
+// job's own reservation, so that can stay in the plan during the search.
 func (p *Plan) Compress(all *Reservations) (firstMoved schedule.Time) {
 	compressed, firstMoved := p.spare[:0], schedule.Never
 	for _, r := range *all {
