@@ -3,9 +3,7 @@ package formula
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -14,6 +12,7 @@ import (
 	"github.com/expr-lang/expr/parser"
 
 	"github.com/trace/trace/internal/duration"
+	"github.com/trace/trace/internal/lazy"
 )
 
 // maxLength is the longest formula, in bytes. It holds a list of some thousands of ids.
@@ -48,10 +47,9 @@ func parse(source string) (*syntax, error) {
 	return s, nil
 }
 
-var tokens = sync.OnceValue(func() *regexp.Regexp {
-	const quoted, name = `"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|` + "`[^`]*`", `[\pL_$][\pL\pN_$]*`
-	return regexp.MustCompile(quoted + "|" + name + `|\.\.|(//)|((?:\d*\.?\d+[a-z]+)+\b)|\d\w*`)
-})
+const quotedPattern, namePattern = `"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|` + "`[^`]*`", `[\pL_$][\pL\pN_$]*`
+
+var tokens = lazy.Regexp(quotedPattern + "|" + namePattern + `|\.\.|(//)|((?:\d*\.?\d+[a-z]+)+\b)|\d\w*`)
 
 // mask returns the source with each duration, which expr does not know, replaced by a 0 of the
 // same width. It refuses //, which expr would take for a comment and a Python user for a division.

@@ -15,7 +15,6 @@ import (
 func TestAForecastThatIsKeptEqualsANewOne(t *testing.T) {
 	t.Parallel()
 	options := replay.Options{Platform: platform.Platform{Clusters: []platform.Cluster{{Procs: 16}, {Procs: 12}}}}
-	known := func(n int) workload.Optional[float64] { return workload.Known(float64(n)) }
 	for seed := range uint64(12) {
 		random := rand.New(rand.NewPCG(seed, 4))
 		var jobs []workload.Job

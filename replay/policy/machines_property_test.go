@@ -52,8 +52,9 @@ func (s *scenario) drawMachineKeys() {
 	}
 }
 
+func known(n int) workload.Optional[float64] { return workload.Known(float64(n)) }
+
 func (t refTask) asJob() workload.Job {
-	known := func(n int) workload.Optional[float64] { return workload.Known(float64(n)) }
 	job := workload.Job{
 		ID: int64(t.job), Attempt: workload.Known(int64(t.attempt)), User: "u" + strconv.Itoa(t.user), Priority: known(t.priority),
 		Submit: known(t.submit), RunTime: known(t.run), Procs: known(t.demand[0]), RequestedMemory: known(t.demand[1]), GPUs: known(t.demand[2]),

@@ -49,7 +49,6 @@ func (c *countedPasses) NewScheduler(engine *replay.Engine) (replay.Scheduler, e
 func drawPlainJobs(random *rand.Rand, procs int) (jobs []workload.Job) {
 	count := []int{10, 60, 60, 600}[random.IntN(4)]
 	span, widest := 1+random.IntN(20*count), []int{2, procs/4 + 1, procs + 1}
-	known := func(n int) workload.Optional[float64] { return workload.Known(float64(n)) }
 	for id := range count {
 		run := random.IntN(12) * []int{1, 5, 30}[random.IntN(3)]
 		jobs = append(jobs, workload.Job{

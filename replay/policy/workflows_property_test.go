@@ -17,7 +17,6 @@ import (
 
 // randomWorkflows returns tasks that wait only for earlier rows of their own workflow.
 func randomWorkflows(random *rand.Rand, places int) (jobs []workload.Job) {
-	known := func(n int) workload.Optional[float64] { return workload.Known(float64(n)) }
 	tabled := random.IntN(4) == 0
 	for w := range 1 + random.IntN(4) {
 		submit, stage := random.IntN(3)*random.IntN(60), 0

@@ -65,7 +65,8 @@ func (s *search) run(c *conservative, changed bool) bool {
 		return false
 	}
 	s.stale, s.due = false, now+s.config.Interval
-	if promised := s.sortByStart(c); !s.improve(s.best[:min(len(s.best), s.config.Depth)], promised) {
+	promised := s.sortByStart(c)
+	if !s.improve(s.best[:min(len(s.best), s.config.Depth)], promised) {
 		return false
 	}
 	copy(jobs, s.best)

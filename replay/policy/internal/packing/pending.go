@@ -1,8 +1,6 @@
 package packing
 
 import (
-	"math"
-
 	"github.com/trace/trace/platform"
 	"github.com/trace/trace/replay"
 	"github.com/trace/trace/replay/policy/internal/active"
@@ -41,12 +39,10 @@ type kindID struct {
 	demand      platform.Resources
 	constraints int
 	reach       float64
-	job         int64 // anyJob, except under max-per-machine
+	job         int64 // only under max-per-machine
 	lane        queue.LaneID
 	sortKey     float64 // only under starve and ageing, so that the oldest task is the first of its kind
 }
-
-const anyJob = math.MinInt64
 
 // A kind is interchangeable tasks, or one gang.
 type kind struct {
@@ -80,7 +76,7 @@ func (p *pending) kindOf(e *queue.Entry) *kind { return *p.byJob.At(e) }
 func (p *pending) queued(k *kind) bool { return k.missing == 0 || !p.config.Greedy || p.starves }
 
 func (p *pending) add(e *queue.Entry, task fleet.Task) {
-	id := kindID{demand: task.Demand, constraints: e.Job.Label(workload.Constraints), reach: task.Reach, job: anyJob}
+	id := kindID{demand: task.Demand, constraints: e.Job.Label(workload.Constraints), reach: task.Reach}
 	if p.config.MaxPerMachine > 0 {
 		id.job = task.Job
 	}

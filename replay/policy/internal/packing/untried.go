@@ -26,7 +26,7 @@ type row struct {
 	place    queue.Place // of its head
 	kind     *kind
 	round    int64
-	anywhere bool // nothing but its demand keeps it off a machine
+	anywhere bool // it has no constraints
 }
 
 // The rounds of the rows that are owed nothing.
@@ -37,7 +37,7 @@ const (
 
 func (u *untried) add(k *kind) {
 	k.row = len(u.rows)
-	u.rows = append(u.rows, row{k.task.Demand, k.head.Place(), k, asleep, k.id.constraints == 0 && k.id.job == anyJob})
+	u.rows = append(u.rows, row{k.task.Demand, k.head.Place(), k, asleep, k.id.constraints == 0})
 }
 
 func (u *untried) remove(k *kind) {
@@ -60,7 +60,7 @@ func (u *untried) wake(k *kind) {
 // An offer is the most that a machine has for the kinds of a group.
 type offer struct {
 	most    platform.Resources
-	known   bool
+	sure    bool // a kind without constraints has room if it asks for no more
 	machine int32
 }
 
@@ -72,7 +72,7 @@ func (u *untried) owe(machines *fleet.Fleet, offers []offer) {
 			continue
 		}
 		for j := range offers {
-			if o := &offers[j]; fleet.Covers(&o.most, &r.demand) && (o.known && r.anywhere || machines.Room(o.machine, &r.kind.task) > 0) {
+			if o := &offers[j]; fleet.Covers(&o.most, &r.demand) && (o.sure && r.anywhere || machines.Room(o.machine, &r.kind.task) > 0) {
 				r.round = u.round
 				u.owed++
 				break
@@ -95,7 +95,7 @@ func (p *pending) oweAttempts(freed []int32) {
 		for _, machine := range freed {
 			vacancy := p.machines.Vacancy(machine)
 			if most, known := vacancy.Most(g.reach); fleet.Covers(most, &g.least) {
-				offers = append(offers, offer{*most, known, machine})
+				offers = append(offers, offer{*most, known && p.config.MaxPerMachine == 0, machine})
 			}
 		}
 		if len(offers) > 0 {

@@ -29,7 +29,7 @@ func (all *Reservations) Join(r Reservation) {
 func (p *Plan) Compress(all *Reservations) (firstMoved schedule.Time) {
 	compressed, firstMoved := p.spare[:0], schedule.Never
 	for _, r := range *all {
-		if p.freed.from < r.At {
+		if p.freed.anyBefore(r.At) {
 			p.freed.giveTo(&p.profile)
 		}
 		bound := p.gaps.of(r.Size, r.Length, p.steps())

@@ -9,8 +9,7 @@ import (
 // freed holds what the jobs that have moved have left behind in a sole cluster, until a search could
 // reach it. Each new step in a profile moves all those after it, so many are best made together.
 type freed struct {
-	changes []change      // by time
-	from    schedule.Time // that of the first, or Never
+	changes []change // by time
 
 	times []schedule.Time
 	idle  []int32
@@ -24,8 +23,9 @@ type change struct {
 func (f *freed) add(from, until schedule.Time, procs int32) {
 	f.insert(change{from, procs})
 	f.insert(change{until, -procs})
-	f.from = f.changes[0].at
 }
+
+func (f *freed) anyBefore(t schedule.Time) bool { return len(f.changes) > 0 && f.changes[0].at < t }
 
 func (f *freed) insert(c change) {
 	i := len(f.changes)
@@ -42,7 +42,7 @@ func (f *freed) giveTo(p *profile) {
 	if len(f.changes) == 0 {
 		return
 	}
-	first := p.stepAt(f.from)
+	first := p.stepAt(f.changes[0].at)
 	times, idle := f.times[:0], f.idle[:0]
 	times, idle = append(times, p.times[first]), append(idle, p.idle[first])
 	next, added := first+1, int32(0)
@@ -58,5 +58,5 @@ func (f *freed) giveTo(p *profile) {
 		}
 	}
 	p.times, p.idle = slices.Replace(p.times, first, next, times...), slices.Replace(p.idle, first, next, idle...)
-	*f = freed{changes: f.changes[:0], from: schedule.Never, times: times, idle: idle}
+	*f = freed{changes: f.changes[:0], times: times, idle: idle}
 }

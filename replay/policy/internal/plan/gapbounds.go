@@ -48,7 +48,7 @@ func (b *gapBounds) implied(size int32, length schedule.Time) gapBound {
 	var step int32
 	for i := range b.known {
 		other := &b.known[i]
-		if schedule.Time(size-other.size)|(length-other.length)|(other.before-before) >= 0 {
+		if other.size <= size && other.length <= length && other.before >= before {
 			before, step = other.before, other.step
 		}
 	}

@@ -58,7 +58,7 @@ func New(engine *replay.Engine, clusters *place.Clusters, releases *Releases) *P
 	}
 	made := &Plan{
 		profile: profile{width: len(clusters.Idle), base: clusters.Base},
-		engine:  engine, clusters: clusters, releases: releases, leastStretch: engine.LeastStretch(), freed: freed{from: schedule.Never},
+		engine:  engine, clusters: clusters, releases: releases, leastStretch: engine.LeastStretch(),
 	}
 	made.reset(schedule.Unknown, clusters.Idle)
 	for _, least := range slices.Compact(slices.Sorted(slices.Values(speeds))) {

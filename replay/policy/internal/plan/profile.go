@@ -145,7 +145,7 @@ func (p *profile) compact() {
 
 // takeFrom takes processors of a sole cluster from a step until a time.
 func (p *profile) takeFrom(first int, until schedule.Time, procs int32) {
-	end := p.addUntil(first, until, -procs)
+	end := p.fill(first, until, procs)
 	for _, i := range [...]int{end, first} { // as join does; the later first, since a drop moves those after it
 		if i > 0 && i < len(p.idle) && p.idle[i] == p.idle[i-1] {
 			p.drop(i, i+1)
@@ -153,15 +153,14 @@ func (p *profile) takeFrom(first int, until schedule.Time, procs int32) {
 	}
 }
 
-// fill takes processors of a sole cluster from a step until a time. If that makes the step like the
-// one before, its place serves for the new step that it may need, and the rest need not move.
-func (p *profile) fill(first int, until schedule.Time, procs int32) {
-	end := first
-	for ; p.times[end+1] <= until; end++ {
+// fill takes processors of a sole cluster from a step until a time, and returns the step that begins
+// then. If the first has become like the one before, its place serves for that step, and the rest need not move.
+func (p *profile) fill(first int, until schedule.Time, procs int32) (end int) {
+	for end = first; p.times[end+1] <= until; end++ {
 		p.idle[end] -= procs
 	}
 	if p.times[end] == until {
-		return
+		return end
 	}
 	rest := p.idle[end]
 	p.idle[end] -= procs
@@ -175,20 +174,7 @@ func (p *profile) fill(first int, until schedule.Time, procs int32) {
 		end++
 	}
 	p.idle[end] = rest
-}
-
-// addUntil adds to the idle processors of a sole cluster from step i until t, and returns the step
-// that begins then.
-func (p *profile) addUntil(i int, t schedule.Time, procs int32) int {
-	for times, idle := p.times, p.idle; times[i+1] <= t; i++ {
-		idle[i] += procs
-	}
-	if p.times[i] == t {
-		return i
-	}
-	p.split(i, t)
-	p.idle[i] += procs
-	return i + 1
+	return end
 }
 
 // lowerBackwards finds the last step before i that has fewer processors than idle in some cluster,
